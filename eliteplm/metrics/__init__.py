@@ -1,0 +1,10 @@
+"""Automatic metrics, usable from a notebook.
+
+>>> score(["owls hunt at night"], [["owls hunt at night"]])["rouge1"].estimate().value
+100.0
+"""
+
+from eliteplm.metrics.scores import Scores, metric_label
+from eliteplm.metrics.scoring import score
+
+__all__ = ["Scores", "metric_label", "score"]

@@ -1,0 +1,76 @@
+"""Words and sentences, as the metrics see them."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+
+import regex
+import sentencex
+
+from eliteplm.breaks import lines
+
+# These scripts put no space between words, so each character counts as one.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_UNICODE_WORD = regex.compile(rf"(?V1)[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+")
+_UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
+_LETTER = regex.compile(r"\p{L}")
+_FOREIGN_LETTER = regex.compile(r"(?V1)[\p{L}--[a-zA-Z]]")
+_OTHER_SCRIPT = regex.compile(r"(?V1)[\p{L}--\p{Latin}]")
+
+
+def choose_tokenizer(texts: Iterable[str]) -> str:
+    """ "ascii" for English, as published scores use; otherwise "unicode", or "characters" for CJK and Thai.
+
+    rouge-score's own tokenizer deletes every letter outside a to z.
+    """
+    letters = foreign = unspaced = 0
+    other_script = False
+    for text in texts:
+        if text.isascii():
+            letters += len(text) * 4 // 5  # near enough, and much quicker than counting
+            continue
+        own = len(_LETTER.findall(text))
+        letters += own
+        foreign += len(_FOREIGN_LETTER.findall(text))
+        unspaced += len(_UNSPACED_LETTER.findall(text))
+        other_script = other_script or len(_OTHER_SCRIPT.findall(text)) > own / 2
+    if unspaced > letters / 10:
+        return "characters"
+    return "unicode" if other_script or foreign > letters / 200 else "ascii"
+
+
+def words(text: str, tokenizer: str) -> list[str]:
+    if tokenizer == "ascii":
+        return _ASCII_WORD.findall(text.lower())
+    return list(_UNICODE_WORD.findall(unicodedata.normalize("NFC", text).casefold()))
+
+
+def space_characters(text: str) -> str:
+    return str(_UNSPACED_LETTER.sub(r" \g<0> ", text))
+
+
+def flatten(text: str) -> str:
+    return " ".join(lines(text))
+
+
+def sentences(text: str) -> list[str]:
+    """A text's own sentence breaks where it marks them; otherwise those that sentencex finds."""
+    parts = lines(text)
+    if "<t>" in text:
+        return parts
+    return [sentence for part in parts for sentence in sentencex.segment("en", part)]
+
+
+@cache
+def _porter() -> Callable[[str], str]:
+    from nltk.stem.porter import PorterStemmer  # NLTK takes a second to import
+
+    stemmer: Callable[[str], str] = PorterStemmer().stem
+    return stemmer
+
+
+@lru_cache(maxsize=2**18)
+def stem(word: str) -> str:
+    return _porter()(word)

@@ -1,0 +1,26 @@
+"""The rule for names of data sets, systems and studies."""
+
+import unicodedata
+
+from eliteplm.errors import InputError
+
+GOLD = "gold"
+"""The system whose outputs are the data set's first references."""
+
+MAX_LENGTH = 200
+
+
+def check_name(name: str, *, of: str) -> str:
+    """Return the name without surrounding space, or refuse it."""
+    name = name.strip()
+    if not name:
+        raise InputError(f"The {of} needs a name.")
+    if len(name) > MAX_LENGTH:
+        raise InputError(f"The {of} name {name[:30]!r}… is longer than {MAX_LENGTH} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise InputError(f"The {of} name {name!r} holds a control character.")
+    return name
+
+
+def system_label(name: str) -> str:
+    return "Gold" if name == GOLD else name

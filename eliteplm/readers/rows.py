@@ -1,0 +1,96 @@
+"""Rows of named cells, whatever format they came from."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from eliteplm.errors import InputError, unknown
+from eliteplm.names import MAX_LENGTH
+from eliteplm.readers.files import InputFile
+
+Fields = Mapping[str, Sequence[str]]
+"""Each field, with the headers that stand for it, in order of preference."""
+
+
+def normalise(header: str) -> str:
+    return re.sub(r"[\s_\-]+", "", header).casefold()
+
+
+@dataclass(frozen=True)
+class Row:
+    file: InputFile
+    place: str
+    cells: Mapping[str, object]
+
+    def error(self, cause: str, column: str | None = None) -> InputError:
+        return self.file.error(cause, f"{self.place}, column {column!r}" if column else self.place)
+
+    def text(self, column: str | None) -> str:
+        """The cell, exactly as written; empty where there is no such cell."""
+        return self._as_text(None if column is None else self.cells.get(column), column)
+
+    def texts(self, column: str | None) -> list[str]:
+        """The non-blank texts of a cell that may hold a list."""
+        value = None if column is None else self.cells.get(column)
+        values = value if isinstance(value, list) else [value]
+        return [text for each in values if (text := self._as_text(each, column)).strip()]
+
+    def name(self, column: str) -> str:
+        """A cell that identifies something, so it must be filled, short and on one line."""
+        name = self.text(column).strip()
+        if not name:
+            raise self.error("the cell is empty.", column)
+        if len(name) > MAX_LENGTH or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
+            raise self.error(f"a name or id must be one line of at most {MAX_LENGTH} characters.", column)
+        return name
+
+    def _as_text(self, value: object, column: str | None) -> str:
+        if value is None:
+            return ""
+        if isinstance(value, bool):
+            return str(value).lower()
+        if not isinstance(value, str):
+            kind = "a list" if isinstance(value, list) else "an object"
+            raise self.error(f"expected a text, but found {kind}.", column)
+        if bad := re.search("[\x00\ud800-\udfff]", value):
+            kind = "a NUL byte" if bad[0] == "\x00" else "half of a surrogate pair"
+            raise self.error(f"the text holds {kind}, which cannot be stored.", column)
+        return value
+
+
+@dataclass(frozen=True)
+class Rows:
+    file: InputFile
+    headers: list[str]
+    rows: list[Row]
+
+    def find(self, header: str) -> str | None:
+        """The file's own spelling of a header."""
+        matches = [own for own in self.headers if normalise(own) == normalise(header)]
+        if len(matches) > 1 and matches.count(header) != 1:
+            raise self.file.error(f"more than one column is named {header!r}.", "header")
+        return header if header in matches else next(iter(matches), None)
+
+    def require(self, header: str) -> str:
+        if (found := self.find(header)) is None:
+            raise self.file.error(f"no column is named {header!r}. {self._seen()}", "header")
+        return found
+
+    def columns(self, fields: Fields, chosen: Mapping[str, str], required: Sequence[str]) -> dict[str, str]:
+        """Each field's column: the one that the user chose, or else one with a usual name."""
+        for field in chosen:
+            if field not in fields:
+                raise unknown("field", field, fields)
+        found = {field: self.require(header) for field, header in chosen.items()}
+        for field, usual in fields.items():
+            free = (own for name in usual if (own := self.find(name)) and own not in found.values())
+            if field not in found and (header := next(free, None)):
+                found[field] = header
+        for field in required:
+            if field not in found:
+                cause = f"no column holds the {field}. {self._seen()} Map one with {field}=HEADER."
+                raise self.file.error(cause, "header")
+        return found
+
+    def _seen(self) -> str:
+        return f"The columns are: {', '.join(repr(header[:40]) for header in self.headers[:20])}."

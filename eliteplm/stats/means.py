@@ -1,0 +1,46 @@
+"""Each system's mean rating."""
+
+import numpy as np
+
+from eliteplm.stats.estimate import Estimate, Floats, Integers
+from eliteplm.stats.ratings import Ratings, pair_codes
+from eliteplm.stats.uncertainty import Clusters, Statistic
+
+
+def system_means(ratings: Ratings) -> dict[str, Estimate]:
+    """The mean over each system's items of each item's mean, with an interval over sources and raters."""
+    return {system: statistic.estimate() for system, statistic in mean_statistics(ratings).items()}
+
+
+def mean_statistics(ratings: Ratings) -> dict[str, Statistic]:
+    # A score given by rule has no rater to share it with, so it is a cluster of its own.
+    rater = np.where(ratings.rater < 0, len(ratings.raters) + ratings.source, ratings.rater)
+    cell = pair_codes(ratings.source, rater)
+    item = ratings.item
+    per_item = np.bincount(item)[item]
+    statistics = {}
+    for code, system in enumerate(ratings.systems):
+        own = np.flatnonzero(ratings.system == code)
+        items = len(np.unique(item[own]))
+        weight = 1 / (per_item[own] * items)
+        values = ratings.value[own]
+        mean = float(np.clip(weight @ values, values.min(), values.max()))
+        pull = weight * (values - mean)
+        statistics[system] = Statistic(
+            value=mean,
+            scale=ratings.scale,
+            n=items,
+            fewest_sources=items,
+            sources=_clusters(ratings.source, own, pull, weight),
+            raters=_clusters(rater, own, pull, weight),
+            cells=_clusters(cell, own, pull, weight),
+            fewest_raters=int(np.count_nonzero(np.unique(ratings.rater[own]) >= 0)),
+        )
+    return statistics
+
+
+def _clusters(codes: Integers, own: Integers, pull: Floats, weight: Floats) -> Clusters:
+    size = int(codes.max()) + 1
+    share = np.bincount(codes[own], weight, size).astype(np.float64)
+    # A large cluster draws the mean toward itself and so hides part of its own pull.
+    return Clusters(np.bincount(codes[own], pull, size) / np.sqrt(np.maximum(1 - share, 1e-9)), share)

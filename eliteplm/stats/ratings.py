@@ -1,0 +1,72 @@
+"""One criterion's ratings, as arrays."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from eliteplm.errors import InputError
+from eliteplm.stats.estimate import Floats, Integers, Scale
+
+Label = TypeVar("Label", bound=Hashable)
+
+
+class Rating(NamedTuple):
+    """One answer about one system's text for one source.
+
+    `rater` is None for a score given by rule, such as the lowest for an empty output: it enters means, but
+    not agreement. Where systems wrote the same text and share its ratings, all but one of them name that
+    one in `same_text_as`, so that agreement counts the ratings once.
+    """
+
+    source: str
+    system: str
+    rater: str | None
+    value: float
+    same_text_as: str | None = None
+
+
+def encode(labels: Iterable[Label]) -> tuple[Integers, list[Label]]:
+    """Number labels in order of first appearance."""
+    codes: dict[Label, int] = {}
+    return np.array([codes.setdefault(label, len(codes)) for label in labels], dtype=np.intp), list(codes)
+
+
+def pair_codes(first: Integers, second: Integers) -> Integers:
+    """Number the distinct pairs of two codes from 0."""
+    return np.unique(first * (second.max(initial=0) + 1) + second, return_inverse=True)[1]
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Build with `Ratings.of`. The arrays hold one entry a rating; `rater` is -1 for a score by rule."""
+
+    scale: Scale
+    sources: list[str]
+    systems: list[str]
+    raters: list[str]
+    source: Integers
+    system: Integers
+    rater: Integers
+    value: Floats
+    distinct: np.typing.NDArray[np.bool_]
+    """True for answers that a rater gave, leaving out the copies that a shared text makes."""
+
+    @classmethod
+    def of(cls, ratings: Iterable[Rating], scale: Scale) -> Self:
+        # Sorted, so that no result depends on the order of the rows.
+        rows = sorted(ratings, key=lambda row: (row.source, row.system, row.rater or ""))
+        value = np.array([row.value for row in rows], dtype=np.float64)
+        if (outside := np.flatnonzero(~(np.isfinite(value) & (value >= scale.low) & (value <= scale.high)))).size:
+            raise InputError(f"{rows[outside[0]]} is outside the scale {scale.low:g} to {scale.high:g}.")
+        source, sources = encode(row.source for row in rows)
+        system, systems = encode(row.system for row in rows)
+        rater, raters = encode([None, *(row.rater for row in rows)])
+        distinct = np.array([row.rater is not None and not row.same_text_as for row in rows], dtype=np.bool_)
+        names = [name for name in raters if name is not None]
+        return cls(scale, sources, systems, names, source, system, rater[1:] - 1, value, distinct)
+
+    @property
+    def item(self) -> Integers:
+        return pair_codes(self.source, self.system)

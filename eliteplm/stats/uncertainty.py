@@ -1,0 +1,117 @@
+"""Standard errors and intervals from how much each source and each rater moves a statistic.
+
+Ratings are not independent: those of one source move together, and so do those of one rater. The variance
+is clustered both ways (Cameron, Gelbach and Miller 2011), with Bell and McCaffrey's (2002) correction for
+large clusters, and Satterthwaite's degrees of freedom.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from eliteplm.stats.estimate import Estimate, Floats, Scale
+
+MIN_RATERS = 5
+"""With fewer raters than this, an interval is about these raters only."""
+
+THESE_RATERS = "these raters"
+RATERS_IN_GENERAL = "raters in general"
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """For each cluster of one kind, how far it pulls a statistic, and its share of the statistic's weight."""
+
+    pull: Floats
+    share: Floats
+
+    @property
+    def variance(self) -> float:
+        return float(np.square(self.pull).sum())
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        """One less than the effective number of clusters, which is lower where a few are large."""
+        return max(float(self.share.sum() ** 2 / np.square(self.share).sum()) - 1, 1.0)
+
+    def minus(self, other: Self) -> "Clusters":
+        return Clusters(self.pull - other.pull, self.share + other.share)
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A value with all that its interval needs. Subtracting two pairs them by source and by rater."""
+
+    value: float
+    scale: Scale
+    n: int
+    fewest_sources: int
+    sources: Clusters
+    raters: Clusters | None = None
+    cells: Clusters | None = None
+    """One cluster for each source and rater together: what the other two both count."""
+    fewest_raters: int | None = None
+
+    def minus(self, other: Self) -> "Statistic":
+        sources = self.sources.minus(other.sources)
+        return Statistic(
+            value=self.value - other.value,
+            scale=Scale(-self.scale.width, self.scale.width, self.scale.step),
+            n=int(np.count_nonzero(sources.share)),
+            fewest_sources=min(self.fewest_sources, other.fewest_sources),
+            sources=sources,
+            raters=self.raters and other.raters and self.raters.minus(other.raters),
+            cells=self.cells and other.cells and self.cells.minus(other.cells),
+            fewest_raters=None if self.raters is None else min(self.fewest_raters or 0, other.fewest_raters or 0),
+        )
+
+    @property
+    def scope(self) -> str | None:
+        if self.fewest_raters is None:
+            return None
+        return RATERS_IN_GENERAL if self.fewest_raters >= MIN_RATERS else THESE_RATERS
+
+    def error(self) -> tuple[float, float]:
+        """The standard error and its degrees of freedom. Undefined with fewer than two sources."""
+        variance = self.sources.variance
+        freedom = min(self.sources.degrees_of_freedom, 2.0 * (self.fewest_sources - 1))
+        if self.raters and self.cells and self.scope == RATERS_IN_GENERAL:
+            noise = variance**2 / freedom + self.raters.variance**2 / self.raters.degrees_of_freedom
+            # The two-way sum can come out below either one-way variance, or below zero.
+            variance = max(variance + self.raters.variance - self.cells.variance, variance, self.raters.variance)
+            if noise > 0:
+                freedom = min(freedom, max(variance**2 / noise, self.raters.degrees_of_freedom))
+        # Identical ratings show no spread, yet the next source may differ: allow one that does by one step.
+        return max(math.sqrt(variance), self.scale.step / self.fewest_sources), freedom
+
+    def estimate(self, *, symmetric: bool = False) -> Estimate:
+        """The value with its 95% interval, which stays inside the scale."""
+        scale = self.scale
+        if self.fewest_sources < 2:
+            low, high = (scale.low, scale.high) if math.isfinite(scale.width) else (None, None)
+            reason = "one source is too few to narrow the interval"
+            return Estimate(self.value, low, high, self.n, reason, scope=self.scope)
+        error, freedom = self.error()
+        quantile = float(special.stdtrit(freedom, 0.975))
+        if symmetric or not math.isfinite(scale.width) or error == 0:
+            low, high = self.value - quantile * error, self.value + quantile * error
+        else:
+            low, high = self._wilson(error, quantile)
+        low, high = max(scale.low, min(low, self.value)), min(scale.high, max(high, self.value))
+        return Estimate(self.value, low, high, self.n, None, error, freedom, self.scope)
+
+    def _wilson(self, error: float, quantile: float) -> tuple[float, float]:
+        """Wilson's interval at the effective sample size (Kish 1965). It leans away from the scale's ends."""
+        share = (self.value - self.scale.low) / self.scale.width
+        spread = share * (1 - share)
+        size = spread / (error / self.scale.width) ** 2 if spread > 1e-12 else self.fewest_sources
+        shrink = quantile**2 / size
+        centre = (share + shrink / 2) / (1 + shrink)
+        half = math.sqrt(shrink * max(spread, 0) + shrink**2 / 4) / (1 + shrink)
+        return (
+            self.scale.low + self.scale.width * (centre - half),
+            self.scale.low + self.scale.width * (centre + half),
+        )

@@ -1,0 +1,20 @@
+"""One table value, and the formats that show it."""
+
+from eliteplm.tables.latex import to_latex
+from eliteplm.tables.markup import to_html, to_markdown
+from eliteplm.tables.plain import to_text
+from eliteplm.tables.sheets import to_csv
+from eliteplm.tables.table import Cell, Column, Row, Table, mark_best
+
+__all__ = [
+    "Cell",
+    "Column",
+    "Row",
+    "Table",
+    "mark_best",
+    "to_csv",
+    "to_html",
+    "to_latex",
+    "to_markdown",
+    "to_text",
+]

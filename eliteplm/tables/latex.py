@@ -1,0 +1,67 @@
+"""A table for a paper. It needs the booktabs and graphicx packages."""
+
+import re
+
+from eliteplm.tables.table import Shown, Table
+
+_SPECIAL = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    # At the start of a row, these would be read as arguments of the \\ or the rule before it.
+    "[": "{[}",
+    "*": "{*}",
+    "–": "--",
+    "α": r"$\alpha$",
+    "κ": r"$\kappa$",
+    "ρ": r"$\rho$",
+    "τ": r"$\tau$",
+}
+
+
+def escape_latex(text: str) -> str:
+    text = "".join(
+        _SPECIAL.get(character, "-{}" if character == "-" else character) for character in " ".join(text.split())
+    )
+    return re.sub(r"-\{\}(?!-)", "-", text)
+
+
+def _value(shown: Shown) -> str:
+    text = escape_latex(shown.text)
+    text = text.replace("-", "$-$") if shown.is_number and shown.text.startswith("-") else text
+    return {"best": rf"\textbf{{{text}}}", "second": rf"\underline{{{text}}}", None: text}[shown.mark]
+
+
+def to_latex(table: Table) -> str:
+    body = []
+    for row in table.rows:
+        shown = [row.show(column) for column in table.columns]
+        body += [r"\midrule"] if row.starts_group else []
+        body.append(" & ".join([escape_latex(row.label), *map(_value, shown)]) + r" \\")
+        if any(cell.interval for cell in shown):
+            intervals = [cell.interval and rf"{{\scriptsize {cell.interval.replace('-', '$-$')}}}" for cell in shown]
+            body[-1] += "[-2pt]"
+            body.append(" & ".join(["", *intervals]) + r" \\[1pt]")
+    columns = "l" + "".join("l" if table.is_text(column) else "c" for column in table.columns)
+    warnings = [rf"\textbf{{{escape_latex(warning)}}}" for warning in table.warnings]
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        *(f"% {' '.join(note.split())}" for note in (*table.notes, *table.signature_lines)),
+        r"\begin{table*}[t]",
+        r"\centering\small",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        " & ".join(escape_latex(column.label) for column in (table.heading, *table.columns)) + r" \\",
+        r"\midrule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}}",
+        rf"\caption{{{' '.join([*warnings, escape_latex(table.caption)])}}}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"

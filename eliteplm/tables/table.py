@@ -1,0 +1,95 @@
+"""A table of estimates, before it has a format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from eliteplm.names import GOLD, system_label
+from eliteplm.stats import Estimate
+
+Cell = Estimate | str | int | float | None
+Mark = Literal["best", "second"]
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    label: str
+    digits: int = 2
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A cell as people read it."""
+
+    text: str
+    interval: str = ""
+    mark: Mark | None = None
+    is_number: bool = True
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    key: str
+    cells: Mapping[str, Cell]
+    title: str = ""
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    starts_group: bool = False
+    digits: int | None = None
+    links: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return self.title or system_label(self.key)
+
+    def show(self, column: Column) -> Shown:
+        cell, digits = self.cells.get(column.key), self.digits or column.digits
+        if isinstance(cell, str):
+            return Shown(cell, is_number=False)
+        if not isinstance(cell, Estimate):
+            return Shown("–" if cell is None else f"{cell:,}" if isinstance(cell, int) else f"{cell:z.{digits}f}")
+        if cell.value is None:
+            return Shown("–", hint=cell.reason or "")
+        interval = "" if cell.low is None else f"[{cell.low:z.{digits}f}, {cell.high:z.{digits}f}]"
+        return Shown(f"{cell.value:z.{digits}f}", interval, self.marks.get(column.key), hint=f"n = {cell.n:,}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """`warnings`, such as that the ratings are simulated, go wherever the numbers go."""
+
+    caption: str
+    heading: Column
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    signatures: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def signature_lines(self) -> list[str]:
+        """One line for each distinct signature."""
+        labels: dict[str, list[str]] = {}
+        for label, signature in self.signatures.items():
+            labels.setdefault(signature, []).append(label)
+        return [f"{', '.join(names)}: {signature}" for signature, names in labels.items()]
+
+    def is_text(self, column: Column) -> bool:
+        return any(isinstance(row.cells.get(column.key), str) for row in self.rows)
+
+
+def mark_best(rows: Sequence[Row], columns: Sequence[str], *, digits: int = 2) -> list[Row]:
+    """Mark each column's highest and second highest model. Values that print alike tie; Gold takes no mark."""
+    marks: list[dict[str, Mark]] = [{} for _ in rows]
+    for column in columns:
+        values = {
+            number: round(cell.value, digits)
+            for number, row in enumerate(rows)
+            if row.key != GOLD and isinstance(cell := row.cells.get(column), Estimate) and cell.value is not None
+        }
+        top = sorted(set(values.values()), reverse=True)[:2] if len(values) > 1 else []
+        for number, value in values.items():
+            if value in top:
+                marks[number][column] = "best" if value == top[0] else "second"
+    return [replace(row, marks=own) for row, own in zip(rows, marks, strict=True)]

@@ -1,0 +1,117 @@
+"""The composition tasks, and what people are asked about each."""
+
+from dataclasses import dataclass
+
+from eliteplm.errors import unknown
+
+TURING = "turing"
+TURING_VALUES = {"human": 1.0, "machine": 0.0}
+
+
+@dataclass(frozen=True)
+class Question:
+    """One criterion as an annotator reads it. The Turing question is stored as 1 (human) or 0."""
+
+    key: str
+    label: str
+    definition: str
+    low: int
+    high: int
+    low_label: str = ""
+    high_label: str = ""
+
+
+@dataclass(frozen=True)
+class Task:
+    key: str
+    label: str
+    source_label: str
+    text_label: str
+    instructions: str
+    rubric: tuple[Question, ...]
+    headline_metrics: tuple[str, ...]
+
+
+TURING_QUESTION = Question(
+    TURING, "Author", "Who do you think wrote it, a person or a machine?", 0, 1, "Machine", "Human"
+)
+_FLUENCY = Question(
+    "fluency", "Fluency", "Is it well-formed language that makes sense to read?", 1, 5, "Garbled", "Flawless"
+)
+_INFORMATIVENESS = Question(
+    "informativeness", "Informativeness", "How much of use does it tell you?", 1, 5, "Nothing", "A great deal"
+)
+_OVERALL = Question("overall", "Overall", "All things considered, how good is it?", 1, 10, "Very poor", "Excellent")
+
+
+def _relevance(source: str) -> Question:
+    return Question("relevance", "Relevance", f"Is it about the {source}?", 1, 5, "Unrelated", "Fully on topic")
+
+
+TASKS = {
+    task.key: task
+    for task in (
+        Task(
+            key="summarization",
+            label="Summarization",
+            source_label="Article",
+            text_label="Summary",
+            instructions="You will read articles, each with one summary. Judge the summary, not the article.",
+            rubric=(
+                _FLUENCY,
+                _INFORMATIVENESS,
+                Question(
+                    "accuracy",
+                    "Accuracy",
+                    "Does the article back up what it says?",
+                    1,
+                    5,
+                    "Not at all",
+                    "Entirely",
+                ),
+                _OVERALL,
+            ),
+            headline_metrics=("rouge1", "rouge2", "rougeLsum"),
+        ),
+        Task(
+            key="question-generation",
+            label="Question generation",
+            source_label="Passage",
+            text_label="Question",
+            instructions=(
+                "You will read passages, each with one question about it. Where an answer is shown, the "
+                "question was written to lead to that answer. Judge the question."
+            ),
+            rubric=(
+                _FLUENCY,
+                _relevance("passage"),
+                Question(
+                    "answerability",
+                    "Answerability",
+                    "Does the passage answer it, with the answer shown (if any)?",
+                    1,
+                    5,
+                    "Not at all",
+                    "Clearly",
+                ),
+                _OVERALL,
+            ),
+            headline_metrics=("bleu", "rougeL", "meteor"),
+        ),
+        Task(
+            key="story-generation",
+            label="Story generation",
+            source_label="Prompt",
+            text_label="Story",
+            instructions="You will read writing prompts, each with one story written for it. Judge the story.",
+            rubric=(_FLUENCY, _INFORMATIVENESS, _relevance("prompt"), _OVERALL),
+            headline_metrics=("bleu", "rougeL", "meteor"),
+        ),
+    )
+}
+
+
+def get_task(key: str) -> Task:
+    if key not in TASKS:
+        raise unknown("task", key, TASKS)
+    return TASKS[key]
