@@ -1,0 +1,107 @@
+"""Forms for importing files and launching a batch."""
+
+from pathlib import PurePath
+
+from django import forms
+
+from eliteplm.names import MAX_LENGTH
+from eliteplm.tasks import TASKS
+from generation.admin.pages import PairsField
+from generation.models import Dataset
+
+SUGGESTED_MODELS = {
+    "google/flan-t5-small": "0.3 GB, follows instructions",
+    "google/flan-t5-base": "1 GB, follows instructions",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "0.3 GB, chat",
+    "google-t5/t5-small": "0.2 GB, summaries only",
+    "facebook/bart-large-cnn": "1.6 GB, news summaries only",
+    "distilbert/distilgpt2": "0.4 GB, continues a text",
+}
+
+
+class DatasetForm(forms.Form):
+    advanced = ("columns", "note")
+
+    name = forms.CharField(max_length=MAX_LENGTH)
+    task = forms.ChoiceField(choices=[(task.key, task.label) for task in TASKS.values()])
+    file = forms.FileField(
+        help_text="CSV or JSON Lines with the columns source and reference (id and answer are optional), "
+        "SQuAD JSON, or plain text with one source on each line."
+    )
+    references = forms.FileField(
+        required=False, help_text="For plain text only: a second file, with the reference for each line."
+    )
+    columns = PairsField(
+        form="FIELD=HEADER",
+        example="source=body\nreference=abstract",
+        help_text="Only if your columns have other names. The fields are id, source, reference and answer.",
+    )
+    note = forms.CharField(required=False, help_text="Where the texts come from. Reports repeat it.")
+
+
+class OutputsForm(forms.Form):
+    advanced = ("columns",)
+
+    file = forms.FileField(
+        help_text="CSV or JSON Lines with the columns id, system and text, or plain text with one output on "
+        "each line, in the order of the data set."
+    )
+    system = forms.CharField(
+        label="System name",
+        required=False,
+        max_length=MAX_LENGTH,
+        help_text="Needed unless the file has a system column.",
+    )
+    columns = PairsField(
+        form="FIELD=HEADER",
+        example="text=decoded",
+        help_text="Only if your columns have other names. The fields are id, system and text.",
+    )
+
+
+class LaunchForm(forms.Form):
+    advanced = ("seed", "settings", "prompt")
+
+    dataset = forms.ModelChoiceField(Dataset.objects.all(), label="Data set", empty_label=None)
+    suggested = forms.MultipleChoiceField(
+        label="Models",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        choices=[(model, f"{model} ({about})") for model, about in SUGGESTED_MODELS.items()],
+    )
+    models = forms.CharField(
+        label="Other models",
+        required=False,
+        widget=forms.Textarea({"rows": 2, "placeholder": "openai-community/gpt2\ntuned = /models/my-checkpoint"}),
+        help_text="Any encoder-decoder or causal model, one on each line: a hub name, or a folder on the server. "
+        "Write NAME = MODEL to choose the system's name.",
+    )
+    limit = forms.IntegerField(
+        label="Examples",
+        required=False,
+        min_value=1,
+        max_value=10**9,
+        help_text="Only the first so many. Leave it empty for all. Launching again with more extends a run.",
+    )
+    seed = forms.IntegerField(
+        required=False, min_value=0, max_value=2**32, widget=forms.NumberInput({"placeholder": 0})
+    )
+    settings = PairsField(
+        form="KEY=VALUE",
+        example="num_beams=4\nmax_new_tokens=60",
+        help_text="Changes to the defaults for the task and model, by transformers' names.",
+    )
+    prompt = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 3, "placeholder": "Write a headline for this article: {source}"}),
+        help_text="Replaces each model's default prompt. {source} and {answer} are filled in.",
+    )
+
+    def systems(self) -> list[tuple[str, str]]:
+        """Each system's name and its model."""
+        lines = [
+            *self.cleaned_data["suggested"],
+            *filter(str.strip, self.cleaned_data["models"].splitlines()),
+        ]
+        pairs = [line.split("=", 1) if "=" in line.partition("/")[0] else [PurePath(line).name, line] for line in lines]
+        return [(name.strip(), model.strip()) for name, model in pairs]

@@ -1,0 +1,110 @@
+"""What the product's own admin pages share: the frame, the permission check, forms and downloads."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
+from typing import Any, TypeVar
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern, path
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from unfold.admin import ModelAdmin
+
+from eliteplm.errors import InputError
+from eliteplm.pairs import parse_pairs
+from eliteplm.readers import InputFile
+
+View = Callable[..., HttpResponse]
+AnyForm = TypeVar("AnyForm", bound=forms.Form)
+
+
+def guarded(view: View, permission: str) -> View:
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if not request.user.has_perm(permission):
+            raise PermissionDenied
+        return view(request, **arguments)
+
+    return admin.site.admin_view(checked)
+
+
+class PagesAdmin(ModelAdmin):  # type: ignore[misc]
+    """Django's list and delete pages, with pages of our own in place of its forms."""
+
+    pages: Mapping[str, tuple[str, View, str]] = {}
+    """For each name: the route, the view, and the kind of permission that it needs."""
+    actions = None
+    list_per_page = 50
+
+    def get_urls(self) -> list[URLPattern]:
+        app, model = self.opts.app_label, self.opts.model_name
+        ours = [
+            path(route, guarded(view, f"{app}.{permission}_{model}"), name=f"{app}_{model}_{name}")
+            for name, (route, view, permission) in self.pages.items()
+        ]
+        return ours + [url for url in super().get_urls() if str(url.name).endswith(("_changelist", "_delete"))]
+
+
+def page(request: HttpRequest, template: str, title: str, context: Mapping[str, Any]) -> HttpResponse:
+    return render(request, template, {**admin.site.each_context(request), "title": title, **context})
+
+
+def form_page(
+    request: HttpRequest,
+    form: AnyForm,
+    act: Callable[[AnyForm], HttpResponse],
+    *,
+    title: str,
+    template: str = "site/form.html",
+    **context: Any,
+) -> HttpResponse:
+    """Act on a valid form, or show it. An `InputError` from `act` is shown above the fields."""
+    if form.is_valid():
+        try:
+            return act(form)
+        except InputError as error:
+            form.add_error(None, str(error))
+    return page(request, template, title, {"form": form, **context})
+
+
+def posted(request: HttpRequest) -> dict[str, Any]:
+    """The arguments that bind a form to a POST, or that fill it from the query string."""
+    if request.method == "POST":
+        return {"data": request.POST, "files": request.FILES}
+    return {"initial": request.GET.dict()}
+
+
+def as_input(upload: UploadedFile) -> InputFile:
+    return InputFile(upload.name or "the file", upload.read())
+
+
+def show_notes(request: HttpRequest, files: Iterable[InputFile | None]) -> None:
+    for file in filter(None, files):
+        for note in file.notes:
+            messages.warning(request, note)
+
+
+class PairsField(forms.CharField):
+    """One KEY=VALUE on each line."""
+
+    def __init__(self, *, form: str, example: str, **options: Any) -> None:
+        super().__init__(required=False, widget=forms.Textarea({"rows": 2, "placeholder": example}), **options)
+        self._form = form
+
+    def clean(self, value: Any) -> dict[str, str]:
+        try:
+            return parse_pairs(super().clean(value).splitlines(), form=self._form)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+def download(content: str | bytes, name: str, suffix: str, media_type: str) -> HttpResponse:
+    charset = "; charset=utf-8" if isinstance(content, str) else ""
+    response = HttpResponse(content, content_type=media_type + charset)
+    response["Content-Disposition"] = str(content_disposition_header(True, f"{slugify(name, True)}.{suffix}"))
+    return response

@@ -1,0 +1,139 @@
+"""The pages that launch and follow runs."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from eliteplm.decoding import parse_settings
+from eliteplm.errors import InputError
+from eliteplm.metrics import metric_label
+from generation.admin.forms import LaunchForm
+from generation.admin.pages import PagesAdmin, download, form_page, page, posted
+from generation.jobs.queue import cancel_job
+from generation.models import Dataset, Run
+from generation.outputs import export_outputs, tally
+from generation.runs import RunRequest, launch_batch, resume_run
+from generation.scoring import as_scores, in_metric_order
+
+_RUNS = Run.objects.select_related("dataset", "job")
+
+
+def launch(request: HttpRequest) -> HttpResponse:
+    if not Dataset.objects.exists():
+        messages.info(request, "Import a data set first. Models then write a text for each of its sources.")
+        return redirect("admin:generation_dataset_add")
+
+    def start(form: LaunchForm) -> HttpResponse:
+        data = form.cleaned_data
+        if not form.systems():
+            raise InputError("Choose at least one model.")
+        settings, prompt = parse_settings(data["settings"]), data["prompt"].replace("\r\n", "\n")
+        requests = [(name, RunRequest(model, settings, prompt, data["seed"] or 0)) for name, model in form.systems()]
+        launch_batch(dataset=data["dataset"], requests=requests, limit=data["limit"])
+        return redirect("admin:generation_run_batch", data["dataset"].pk)
+
+    lead = "Each model writes a text for every source, in the background. Its first run downloads it."
+    return form_page(request, LaunchForm(**posted(request)), start, title="Generate", lead=lead, verb="Launch")
+
+
+def _card(run: Run) -> dict[str, Any]:
+    scores = {score.metric: score for score in run.scores.defer("keys", "rows")}
+    return {
+        "run": run,
+        "tally": tally([run])[run.pk],
+        "samples": run.outputs.select_related("example").order_by("-pk")[:2],
+        "scores": [(metric_label(metric), scores[metric]) for metric in in_metric_order(scores)],
+    }
+
+
+def batch(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, pk=pk)
+    runs = _RUNS.filter(dataset=dataset, kind=Run.Kind.GENERATED).order_by("pk")
+    context = {"dataset": dataset, "cards": [_card(run) for run in runs]}
+    return page(request, "generation/batch.html", f"Runs on {dataset}", context)
+
+
+def card(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "generation/_card.html", {"card": _card(get_object_or_404(_RUNS, pk=pk))})
+
+
+def status(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(_RUNS, pk=pk)
+    response = render(request, "generation/_status.html", {"run": run, "live": True})
+    if not (run.job and run.job.is_active):
+        response["HX-Refresh"] = "true"  # the counts and scores around it have changed too
+    return response
+
+
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(_RUNS, pk=pk)
+    outputs = Paginator(run.outputs.select_related("example").order_by("example__position"), 20)
+    shown = outputs.get_page(request.GET.get("page"))
+    stored = {score.metric: as_scores(score) for score in run.scores.all()}
+    keys = [output.example.key for output in shown]
+    each = {metric_label(metric): stored[metric].only(keys).each() for metric in in_metric_order(stored)}
+    rows = [
+        (output, [(label, values[key]) for label, values in each.items() if key in values])
+        for output, key in zip(shown, keys, strict=True)
+    ]
+    return page(
+        request,
+        "generation/run.html",
+        str(run),
+        {"run": run, "card": _card(run), "page": shown, "rows": rows},
+    )
+
+
+@require_POST
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    if job := get_object_or_404(_RUNS, pk=pk).job:
+        cancel_job(job)
+    return _after_action(request, pk)
+
+
+@require_POST
+def resume(request: HttpRequest, pk: int) -> HttpResponse:
+    resume_run(get_object_or_404(_RUNS, pk=pk))
+    return _after_action(request, pk)
+
+
+def _after_action(request: HttpRequest, pk: int) -> HttpResponse:
+    if request.headers.get("HX-Request"):
+        return card(request, pk)
+    return redirect(reverse("admin:generation_run_change", args=[pk]))
+
+
+def export(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(_RUNS, pk=pk)
+    return download("".join(export_outputs(run.dataset, run.system)), str(run), "jsonl", "application/jsonl")
+
+
+@admin.register(Run)
+class RunAdmin(PagesAdmin):
+    list_display = ["system", "dataset", "progress", "created_at"]
+    list_filter = ["dataset"]
+    search_fields = ["system"]
+    ordering = ["-pk"]
+    pages = {
+        "add": ("add/", launch, "add"),
+        "batch": ("on/<int:pk>/", batch, "view"),
+        "change": ("<int:pk>/", detail, "view"),
+        "card": ("<int:pk>/card/", card, "view"),
+        "status": ("<int:pk>/status/", status, "view"),
+        "cancel": ("<int:pk>/cancel/", cancel, "change"),
+        "resume": ("<int:pk>/resume/", resume, "change"),
+        "export": ("<int:pk>/export/", export, "view"),
+    }
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return _RUNS.exclude(kind=Run.Kind.REFERENCE).order_by("-pk")
+
+    @admin.display(description="Status")
+    def progress(self, run: Run) -> str:
+        return render_to_string("generation/_status.html", {"run": run, "live": True})

@@ -1,0 +1,1 @@
+"""Long work that survives its process. `docs/architecture.md` gives the protocol."""

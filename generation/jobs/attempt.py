@@ -1,0 +1,109 @@
+"""One process's turn at a job."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from eliteplm.errors import InputError
+from generation.jobs.kinds import KINDS
+from generation.models import Job
+
+logger = logging.getLogger(__name__)
+
+_HEARTBEAT_SECONDS = 5
+
+
+class Cancelled(Exception):
+    """The user asked for the job to stop."""
+
+
+class Superseded(Exception):
+    """The job now belongs to another process, or is gone."""
+
+
+@dataclass
+class Attempt:
+    job_id: int
+    number: int
+    on_progress: Callable[[dict[str, Any]], None] | None = None
+
+    @property
+    def _row(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job_id, attempt=self.number, status=Job.Status.RUNNING)
+
+    @contextmanager
+    def storing(self, **progress: Any) -> Iterator[None]:
+        """A short transaction for results, which opens only while the job is still this attempt's."""
+        with transaction.atomic():
+            if not self._row.update(seen_at=timezone.now(), **progress):
+                raise Superseded
+            yield
+        if self.on_progress:
+            self.on_progress(progress)
+
+    def report(self, **progress: Any) -> None:
+        with self.storing(**progress):
+            self.stop_if_cancelled()
+
+    def stop_if_cancelled(self) -> None:
+        if self._row.filter(cancel_requested=True).exists():
+            raise Cancelled
+
+    def end(self, status: Job.Status, error: str = "") -> None:
+        self._row.update(status=status, error=error, stage="", seconds_left=None, seen_at=timezone.now())
+
+    def execute(self) -> None:
+        """Do the job in this process, and record how it ended."""
+        job = Job.objects.get(pk=self.job_id)
+        try:
+            with self._heartbeat():
+                import_string(KINDS[job.kind].handler)(self, **job.arguments)
+        except Superseded:
+            pass
+        except Cancelled:
+            self.end(Job.Status.CANCELLED)
+        except InputError as error:
+            self.end(Job.Status.FAILED, str(error))
+        except MemoryError:
+            self.end(Job.Status.FAILED, "The machine ran out of memory. Try a smaller model.")
+        except Exception as error:
+            logger.exception("%s failed", job)
+            self.end(Job.Status.FAILED, f"Unexpected {type(error).__name__}: {error}. The log has the details.")
+        else:
+            self.end(Job.Status.DONE)
+
+    @contextmanager
+    def _heartbeat(self) -> Iterator[None]:
+        stopped = threading.Event()
+
+        def beat() -> None:
+            while not stopped.wait(_HEARTBEAT_SECONDS):
+                with suppress(DatabaseError):
+                    self._row.update(seen_at=timezone.now())
+                connection.close()
+
+        thread = threading.Thread(target=beat, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stopped.set()
+            thread.join()
+
+
+@transaction.atomic
+def claim_job(job_id: int) -> Attempt | None:
+    """Take a queued job. Of two who try, one gets it, so a duplicate message finds nothing to do."""
+    row = Job.objects.filter(pk=job_id)
+    claimed = row.filter(status=Job.Status.QUEUED).update(
+        status=Job.Status.RUNNING, attempt=F("attempt") + 1, stage="Starting", seen_at=timezone.now()
+    )
+    return Attempt(job_id, row.get().attempt) if claimed else None

@@ -1,0 +1,14 @@
+"""The process that a worker starts for one attempt: `python -P -m generation.jobs.child JOB ATTEMPT`."""
+
+import signal
+import sys
+
+import django
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C on the server ends it quietly; the worker requeues
+    django.setup()
+
+    from generation.jobs.attempt import Attempt
+
+    Attempt(int(sys.argv[1]), int(sys.argv[2])).execute()

@@ -1,0 +1,18 @@
+"""The kinds of job: the function that does each, and the queue that it waits in."""
+
+from dataclasses import dataclass
+
+MODEL_QUEUE = "models"
+QUICK_QUEUE = "quick"
+
+
+@dataclass(frozen=True)
+class Kind:
+    handler: str
+    queue: str
+
+
+KINDS = {
+    "generate": Kind("generation.generating.execute", MODEL_QUEUE),
+    "score": Kind("generation.scoring.execute", QUICK_QUEUE),
+}

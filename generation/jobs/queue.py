@@ -1,0 +1,68 @@
+"""Queue, cancel and recover jobs."""
+
+from datetime import timedelta
+from typing import Any
+
+from celery import current_app
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from generation.jobs.kinds import KINDS
+from generation.models import Job
+
+TASK_NAME = "eliteplm.run_job"
+SILENCE = timedelta(seconds=45)
+_REDISPATCH = timedelta(minutes=5)
+_MAX_CRASHES = 3
+
+
+def queue_job(job: Job | None, *, kind: str, arguments: dict[str, Any], dispatch: bool = True) -> Job:
+    """Queue a new job, or an old one afresh. Whoever was working on the old one loses it."""
+    fresh = {"kind": kind, "arguments": arguments, "status": Job.Status.QUEUED, "seen_at": timezone.now()}
+    if job is None:
+        job = Job.objects.create(**fresh)
+    else:
+        Job.objects.filter(pk=job.pk).update(**fresh, crashes=0, cancel_requested=False, error="", seconds_left=None)
+        job.refresh_from_db()
+    if dispatch:
+        # If the broker is down the row stays queued, and the sweep sends it again.
+        transaction.on_commit(lambda: _dispatch(job), robust=True)
+    return job
+
+
+def _dispatch(job: Job) -> None:
+    current_app.send_task(TASK_NAME, args=[job.pk], queue=KINDS[job.kind].queue)
+
+
+def cancel_job(job: Job) -> None:
+    """A queued job stops at once; a running one after its current batch."""
+    row = Job.objects.filter(pk=job.pk)
+    row.filter(status=Job.Status.QUEUED).update(status=Job.Status.CANCELLED)
+    row.filter(status=Job.Status.RUNNING).update(cancel_requested=True)
+
+
+@transaction.atomic
+def recover_job(job_id: int, attempt: int, *, crash: str = "") -> None:
+    """Requeue a job whose process is gone, unless it has ended. `crash` says how the process died."""
+    row = Job.objects.filter(pk=job_id, attempt=attempt, status=Job.Status.RUNNING)
+    if not row.update(crashes=F("crashes") + int(bool(crash)), seen_at=timezone.now(), seconds_left=None):
+        return
+    job = row.get()
+    if job.cancel_requested:
+        row.update(status=Job.Status.CANCELLED)
+    elif job.crashes >= _MAX_CRASHES:
+        row.update(status=Job.Status.FAILED, error=f"The work crashed {job.crashes} times. The last time, {crash}.")
+    else:
+        row.update(status=Job.Status.QUEUED)
+        transaction.on_commit(lambda: _dispatch(job), robust=True)
+
+
+def sweep(*, at_start: bool = False) -> None:
+    """Recover silent jobs, and send again those whose message may be lost. A duplicate message does no harm."""
+    now = timezone.now()
+    for job in Job.objects.filter(status=Job.Status.RUNNING, seen_at__lt=now - SILENCE):
+        recover_job(job.pk, job.attempt, crash="its process stopped answering")
+    for job in Job.objects.filter(status=Job.Status.QUEUED, seen_at__lt=now if at_start else now - _REDISPATCH):
+        Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).update(seen_at=now)
+        _dispatch(job)

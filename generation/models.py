@@ -1,0 +1,148 @@
+"""The tables behind data sets, runs, outputs, scores and jobs."""
+
+from django.db import models
+
+from eliteplm.names import MAX_LENGTH, system_label
+from eliteplm.tasks import TASKS
+
+
+class Dataset(models.Model):
+    name = models.CharField(max_length=MAX_LENGTH, unique=True)
+    task = models.CharField(max_length=40, choices=[(task.key, task.label) for task in TASKS.values()])
+    note = models.TextField(blank=True, help_text="Where the texts come from. Reports repeat it.")
+    size = models.PositiveIntegerField("examples")
+    has_answers = models.BooleanField(default=False)
+    # Chosen once from all the references, so that every system is scored alike.
+    tokenizer = models.CharField(max_length=20)
+    digest = models.CharField(max_length=64)
+    created_at = models.DateTimeField("imported", auto_now_add=True)
+
+    class Meta:
+        verbose_name = "data set"
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Example(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="examples")
+    position = models.PositiveIntegerField()
+    key = models.CharField(max_length=MAX_LENGTH)
+    source = models.TextField()
+    references = models.JSONField(default=list)
+    answer = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "key"], name="example_key_once"),
+            models.UniqueConstraint(fields=["dataset", "position"], name="example_position_once"),
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Job(models.Model):
+    """The record of a piece of long work. A Celery message only says that the row is worth a look."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    kind = models.CharField(max_length=40)
+    arguments = models.JSONField(default=dict)
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
+    # Raised by every claim. A process may write only while the number is still its own.
+    attempt = models.PositiveIntegerField(default=0)
+    crashes = models.PositiveSmallIntegerField(default=0)
+    cancel_requested = models.BooleanField(default=False)
+    stage = models.CharField(max_length=100, blank=True)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    seconds_left = models.FloatField(null=True)
+    error = models.TextField(blank=True)
+    # The last heartbeat of a running job, or the last dispatch of a queued one.
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk}"
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in (Job.Status.QUEUED, Job.Status.RUNNING)
+
+
+class Run(models.Model):
+    """One system's texts for one data set, whether generated here, imported, or the references."""
+
+    class Kind(models.TextChoices):
+        GENERATED = "generated"
+        IMPORTED = "imported"
+        REFERENCE = "reference"
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs", verbose_name="data set")
+    system = models.CharField(max_length=MAX_LENGTH)
+    kind = models.CharField(max_length=20, choices=Kind)
+    # What the user asked for, and the `eliteplm.engines.Plan` that it came to once the model was looked up.
+    request = models.JSONField(default=dict)
+    plan = models.JSONField(default=dict)
+    environment = models.JSONField(default=dict)
+    limit = models.PositiveIntegerField(null=True)
+    # Outputs are only ever added, so scores are current while this equals their number.
+    scored_outputs = models.PositiveIntegerField(default=0)
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="run")
+    created_at = models.DateTimeField("started", auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "system"], name="system_once")]
+
+    def __str__(self) -> str:
+        return f"{self.label} on {self.dataset}"
+
+    @property
+    def label(self) -> str:
+        return system_label(self.system)
+
+
+class Output(models.Model):
+    class Status(models.TextChoices):
+        OK = "ok"
+        EMPTY = "empty"
+        FAILED = "failed"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="outputs")
+    example = models.ForeignKey(Example, models.CASCADE, related_name="outputs")
+    sample = models.PositiveSmallIntegerField(default=0)
+    text = models.TextField(blank=True)
+    status = models.CharField(max_length=10, choices=Status)
+    stop_reason = models.CharField(max_length=10, blank=True)
+    source_cut = models.BooleanField(default=False)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "example", "sample"], name="output_once")]
+
+    def __str__(self) -> str:
+        return self.text[:60]
+
+
+class Score(models.Model):
+    """One metric over one run: an `eliteplm.metrics.Scores`, and its estimate for the whole run."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="scores")
+    metric = models.CharField(max_length=MAX_LENGTH)
+    signature = models.TextField()
+    note = models.TextField(blank=True)
+    keys = models.JSONField()
+    rows = models.JSONField()
+    summary = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "metric"], name="metric_once")]
+
+    def __str__(self) -> str:
+        return self.metric
