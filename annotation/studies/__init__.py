@@ -1,0 +1,1 @@
+"""The researcher's side of a study: design, publish, follow, unblind."""

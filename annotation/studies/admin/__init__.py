@@ -1,0 +1,5 @@
+"""Admin pages for studies."""
+
+from annotation.studies.admin import studies
+
+__all__ = ["studies"]

@@ -1,0 +1,1 @@
+"""Reports: human ratings joined with automatic scores."""
