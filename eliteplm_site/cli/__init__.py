@@ -1,0 +1,84 @@
+"""The `eliteplm` command. A command's module, and Django, load only when it is asked for."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from eliteplm import __version__
+from eliteplm.errors import InputError
+
+# For each command: its module, and one line about it.
+_COMMANDS = {
+    "demo": ("site", "Try everything on a small sample."),
+    "serve": ("site", "Run the web server and the workers."),
+    "dataset": ("data", "Import or export a data set."),
+    "generate": ("generate", "Have a model write a text for each source."),
+    "outputs": ("data", "Import or export systems' outputs."),
+    "score": ("results", "Show each system's automatic scores."),
+    "study": ("study", "Create a study, open or close it, and invite annotators."),
+    "ratings": ("ratings", "Export a study's ratings."),
+    "report": ("results", "Report a study's human and automatic scores."),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        import django
+        from django.apps import apps
+        from django.core.management import get_commands
+
+        if cmd_name == "demo":
+            _use_demo_folder()
+        if not apps.ready:
+            django.setup()
+        if cmd_name in _COMMANDS:
+            command: click.Command = getattr(import_module(f"{__name__}.{_COMMANDS[cmd_name][0]}"), cmd_name)
+            return command
+        return _django_command(cmd_name) if cmd_name in get_commands() or cmd_name == "help" else None
+
+
+def _use_demo_folder() -> None:
+    """The demo must not touch a real installation, whatever the environment points at."""
+    from eliteplm_site.home import home_folder
+
+    os.environ["ELITEPLM_HOME"] = str(home_folder() / "demo")
+    for name in ("DATABASE_URL", "CELERY_BROKER_URL", "ELITEPLM_BASE_URL"):
+        os.environ.pop(name, None)
+
+
+def _django_command(name: str) -> click.Command:
+    from django.core.management import execute_from_command_line
+
+    from eliteplm_site.database import prepare_database
+
+    @click.command(name, add_help_option=False, context_settings={"ignore_unknown_options": True})
+    @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+    def command(arguments: tuple[str, ...]) -> None:
+        if "migrat" not in name and name not in ("help", "check"):
+            prepare_database()
+        execute_from_command_line(["eliteplm", name, *arguments])
+
+    return command
+
+
+@click.group(cls=_Commands, epilog="Django's own commands, such as createsuperuser and changepassword, work too.")
+@click.version_option(__version__, prog_name="ElitePLM")
+def cli() -> None:
+    """Human evaluation of generated text: generate, rate blind, report."""
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "eliteplm_site.settings")
+    try:
+        cli(prog_name="eliteplm")
+    except InputError as error:
+        sys.exit(f"Error: {error}")

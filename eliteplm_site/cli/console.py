@@ -1,0 +1,104 @@
+"""What the commands share: the database, common options, and the two output streams."""
+
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+from django.db import OperationalError
+from tqdm import tqdm
+
+from eliteplm.errors import InputError
+from eliteplm.pairs import parse_pairs
+from eliteplm.readers import InputFile
+from eliteplm_site.database import prepare_database
+from generation.jobs.attempt import claim_job
+from generation.models import Job
+
+SEED = click.IntRange(0, 2**32)
+POSITIVE = click.IntRange(1, 10**9)
+
+
+class Command(click.Command):
+    """A command that finds the database ready, and ends on bad input with one message."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            prepare_database()
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except OperationalError as error:
+            raise click.ClickException(f"The database cannot be used: {str(error).splitlines()[0]}") from error
+
+
+class Group(click.Group):
+    command_class = Command
+
+
+def pairs_option(flag: str, name: str, form: str, about: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    def parse(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+        try:
+            return parse_pairs(texts, form=form)
+        except InputError as error:
+            raise click.BadParameter(str(error)) from error
+
+    return click.option(flag, name, multiple=True, metavar=form, callback=parse, help=about)
+
+
+columns_option = pairs_option("--column", "columns", "FIELD=HEADER", "Take a field from a column of another name.")
+dataset_option = click.option("--dataset", "dataset_name", required=True, metavar="NAME", help="The data set.")
+output_option = click.option("--output", metavar="FILE", help="Write to a file.  [default: standard output]")
+
+
+def tell(message: str) -> None:
+    """Progress and warnings."""
+    click.echo(message, err=True)
+
+
+def tell_notes(*files: InputFile | None) -> None:
+    for file in filter(None, files):
+        for note in file.notes:
+            tell(f"Note: {note}")
+
+
+def write(content: str | bytes | Iterable[str], path: str | None = None) -> None:
+    """A result, as UTF-8 whatever the locale."""
+    parts = [content] if isinstance(content, str | bytes) else content
+    chunks = (part if isinstance(part, bytes) else part.encode() for part in parts)
+    if path is None:
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.flush()
+        return
+    try:
+        with Path(path).open("wb") as file:
+            file.writelines(chunks)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error
+
+
+def run_in_foreground(job: Job | None, label: str) -> None:
+    """Do a queued job here, with a progress bar. Ctrl-C cancels it and keeps what it has stored."""
+    if job is None or (attempt := claim_job(job.pk)) is None:
+        raise InputError(f"A worker has taken over {label}. Follow it in the admin.")
+    with tqdm(desc=label, unit=" texts", file=sys.stderr, mininterval=0.2 if sys.stderr.isatty() else 10) as bar:
+
+        def show(progress: dict[str, Any]) -> None:
+            if "total" in progress:
+                bar.total = progress["total"]
+                bar.initial = bar.n = bar.last_print_n = progress["done"]
+            bar.update(progress.get("done", bar.n) - bar.n)
+            bar.set_postfix_str(progress.get("stage", ""), refresh="stage" in progress)
+
+        attempt.on_progress = show
+        try:
+            attempt.execute()
+        except KeyboardInterrupt:
+            attempt.end(Job.Status.CANCELLED)
+        bar.set_postfix_str("", refresh=False)
+    job.refresh_from_db()
+    if job.status == Job.Status.CANCELLED:
+        raise InputError(f"Stopped at {job.done} of {job.total}. Run the same command to resume.")
+    if job.status != Job.Status.DONE:
+        raise InputError(job.error or f"Another process has taken over {label}.")

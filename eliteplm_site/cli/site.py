@@ -1,0 +1,44 @@
+"""`eliteplm serve` and `eliteplm demo`."""
+
+import click
+from django.conf import settings
+
+from annotation.studies.running import link_of
+from eliteplm_site import accounts, serving
+from eliteplm_site.cli.console import Command, run_in_foreground, tell
+from eliteplm_site.demo.building import build_demo
+
+_port = click.option("--port", type=click.IntRange(1, 65535), default=8000, metavar="N", help="[default: 8000]")
+
+
+@click.command(cls=Command)
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
+@_port
+def serve(host: str, port: int) -> None:
+    """Run the web server and the workers, until Ctrl-C or SIGTERM."""
+
+    def announce(url: str) -> None:
+        click.echo(f"ElitePLM is running at {url}/ with its data in {settings.DATA_FOLDER}")
+        if not accounts.has_account():
+            click.echo(f"\nThere is no account yet. Make yours here:\n  {url}{accounts.setup_path()}\n")
+
+    serving.serve(host=host, port=port, on_ready=announce)
+
+
+@click.command(cls=Command)
+@_port
+def demo(port: int) -> None:
+    """Generate texts for a small sample, open a study, and serve it, from a data folder of its own."""
+    serving.check_port("127.0.0.1", port)
+    tell(f"Preparing the demo in {settings.DATA_FOLDER}. The first time, two models are downloaded (0.6 GB).")
+    built = build_demo(execute=lambda run: run_in_foreground(run.job, str(run)))
+
+    def announce(url: str) -> None:
+        click.echo(
+            f"\nThe demo is running. Ctrl-C stops it.\n\n"
+            f"  Admin (signs you in):  {url}{accounts.sign_in_path(built.admin)}\n"
+            f"  Annotator:             {link_of(built.annotator, url)}\n\n"
+            "On the admin's home page, the study simulated-example has a finished report.\n"
+        )
+
+    serving.serve(host="127.0.0.1", port=port, on_ready=announce)

@@ -1,0 +1,112 @@
+"""Run the web server and the workers together, and stop them together."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from http.client import HTTPConnection, HTTPException
+
+from django.conf import settings
+from django.db import connection
+
+from eliteplm.errors import InputError
+from eliteplm_site.celery import app
+from generation.jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
+
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+_GRACE_SECONDS = 10
+_WEB = ("granian", "--interface=wsgi", "--blocking-threads=4", "--log-level=error", "--workers-kill-timeout=5")
+# The solo pool, because each job gets a process of its own anyway.
+_WORKER = ("celery", "--quiet", "--app=eliteplm_site.celery", "worker", "--pool=solo", "--without-heartbeat")
+
+
+def check_port(host: str, port: int) -> str:
+    """The address that the host stands for, if the port is free there. granian would share a busy port."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        socket.create_server((str(address[0]), port), family=family).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Try another --port.") from error
+    return str(address[0])
+
+
+def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
+    """Serve until SIGTERM or Ctrl-C. `on_ready` gets the site's address once it answers."""
+    address = check_port(host, port)
+    local = "127.0.0.1" if host in _EVERY_ADDRESS else host
+    name = f"[{local}]" if ":" in local else local
+    hosts = [*settings.ALLOWED_HOSTS, name, *([socket.gethostname()] if host in _EVERY_ADDRESS else [])]
+    environment = os.environ | {"ELITEPLM_ALLOWED_HOSTS": ",".join(hosts), "ELITEPLM_HOME": str(settings.DATA_FOLDER)}
+    python = [sys.executable, "-P", "-m"]
+    commands = {
+        "web server": [*python, *_WEB, "--host", address, "--port", str(port), "eliteplm_site.wsgi:application"],
+        **{
+            f"{queue} worker": [*python, *_WORKER, "--queues", queue, "--hostname", f"{queue}@%h"]
+            for queue in (MODEL_QUEUE, QUICK_QUEUE)
+        },
+    }
+    stopping = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
+    _prepare_broker()
+
+    def start(part: str) -> subprocess.Popen[bytes]:
+        # granian and Celery import from their working folder, where a user's file could shadow a package.
+        return subprocess.Popen(
+            commands[part], cwd=settings.DATA_FOLDER, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr
+        )
+
+    processes = {part: start(part) for part in commands}
+    started = dict.fromkeys(commands, time.monotonic())
+    ready = False
+    try:
+        while not stopping.wait(0.2):
+            for part, process in processes.items():
+                if process.poll() is None or stopping.is_set():
+                    continue
+                if process.returncode > 0 and time.monotonic() - started[part] < 10:
+                    raise InputError(f"The {part} could not start. Its own message is above.")
+                print(f"The {part} stopped, and is being started again.", file=sys.stderr)
+                processes[part], started[part] = start(part), time.monotonic()
+            if not ready and (ready := _answers(local, port)):
+                on_ready(settings.BASE_URL or f"http://{name}:{port}")
+                connection.close()
+    finally:
+        _stop(list(processes.values()))
+
+
+def _prepare_broker() -> None:
+    """The SQLite transport makes its tables and queues on first use, and two first users would collide."""
+    if settings.CELERY_BROKER_URL.startswith("sqla+"):
+        with app.connection_for_write() as broker:
+            for queue in (MODEL_QUEUE, QUICK_QUEUE):
+                broker.default_channel.queue_declare(queue)
+
+
+def _answers(host: str, port: int) -> bool:
+    probe = HTTPConnection(host, port, timeout=2)
+    try:
+        probe.request("GET", "/")
+        probe.getresponse()
+    except (OSError, HTTPException):
+        return False
+    finally:
+        probe.close()
+    return True
+
+
+def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
+    for process in processes:
+        process.terminate()
+    deadline = time.monotonic() + _GRACE_SECONDS
+    for process in processes:
+        try:
+            process.wait(max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()

@@ -1,0 +1,105 @@
+"""Django's settings. `docs/commands.md` lists the environment variables."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from eliteplm_site.home import home_folder, secret_key
+from eliteplm_site.look import UNFOLD as UNFOLD
+
+DATA_FOLDER = home_folder()
+SECRET_KEY = secret_key(DATA_FOLDER)
+DEBUG = False
+
+BASE_URL = os.environ.get("ELITEPLM_BASE_URL", "").rstrip("/")
+_base = urlsplit(BASE_URL)
+_hosts = [_base.hostname, *os.environ.get("ELITEPLM_ALLOWED_HOSTS", "").replace(",", " ").split()]
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, _hosts)]
+CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"] if _base.scheme and _base.netloc else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+
+DATABASES: dict[str, Any] = {
+    "default": dj_database_url.parse(url)
+    if (url := os.environ.get("DATABASE_URL"))
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "eliteplm.sqlite3"}
+}
+DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # IMMEDIATE makes writers queue rather than fail. FULL makes a rating outlast a power cut.
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{DATA_FOLDER / 'broker.sqlite3'}"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+
+INSTALLED_APPS = [
+    "eliteplm_site",
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "generation",
+    "annotation.blind",
+    "annotation.studies",
+    "reporting",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "eliteplm_site.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+# The messages that a researcher is shown name systems, so they stay on the server and out of cookies.
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+# Files are served from the installed packages, so there is no collecting step.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    # At WARNING it would log the address of each refused form, and an annotator's address is their key.
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,20 @@
+"use strict";
+
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  // Browsers offer the clipboard only on HTTPS and on loopback.
+  if (!navigator.clipboard) return window.prompt("Copy this:", button.dataset.copy);
+  await navigator.clipboard.writeText(button.dataset.copy);
+  const label = button.textContent;
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = label), 1500);
+});
+
+// When the session ends, a polled fragment is answered with the sign-in page, which must not be swapped in.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (new URL(event.detail.xhr.responseURL).pathname.endsWith("/login/")) {
+    event.detail.shouldSwap = false;
+    window.location.reload();
+  }
+});

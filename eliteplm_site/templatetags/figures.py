@@ -1,0 +1,17 @@
+"""Template tags for tables and times."""
+
+from typing import Any
+
+from django import template
+from django.utils.safestring import mark_safe
+
+from eliteplm import wording
+from eliteplm.tables import Table, to_html
+
+register = template.Library()
+register.filter("duration", wording.duration)
+
+
+@register.inclusion_tag("site/_figure.html")
+def figure(table: Table) -> dict[str, Any]:
+    return {"table": table, "html": mark_safe(to_html(table))}  # to_html escapes every text

@@ -1,0 +1,52 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from tests import tiny_models
+from tests.needs import need
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.database)
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    folder = os.environ.get("ELITEPLM_REFERENCE_DATA")
+    need(folder, "ELITEPLM_REFERENCE_DATA does not name the folder of reference data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def wordnet():
+    from eliteplm.metrics.wordnet import load_wordnet
+
+    need(load_wordnet(), "WordNet is not installed")
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    return tiny_models.build(tmp_path_factory.mktemp("models"))
+
+
+@pytest.fixture
+def cli(db):
+    """Run a command in this process, and check how it exits."""
+    from click.testing import CliRunner
+
+    from eliteplm_site.cli import cli
+
+    def run(*arguments, fails=False):
+        result = CliRunner().invoke(cli, [str(each) for each in arguments], catch_exceptions=False)
+        assert (result.exit_code != 0) == fails, result.output
+        return result
+
+    return run

@@ -1,0 +1,75 @@
+"""Small data sets and studies, made through the product's own functions."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import connection
+from django.utils import timezone
+
+from annotation.blind.leases import claim, submit
+from annotation.blind.models import Participant
+from annotation.studies.publishing import create_study
+from annotation.studies.running import invite
+from eliteplm.readers import ExampleRecord, OutputRecord
+from generation.datasets import import_dataset
+from generation.outputs import import_outputs
+from generation.scoring import score_run
+
+
+def make_dataset(size=3, *, name="news", task="summarization", examples=None):
+    examples = examples or [
+        ExampleRecord(f"e{n}", f"Source number {n} tells of the harbour.", (f"The harbour has {n} boats today.",))
+        for n in range(size)
+    ]
+    return import_dataset(name=name, task=task, examples=examples)[0]
+
+
+def add_outputs(dataset, system, texts):
+    keys = dataset.examples.order_by("position").values_list("key", flat=True)
+    records = [OutputRecord(key, system, text) for key, text in zip(keys, texts, strict=False)]
+    [(run, _)] = import_outputs(dataset=dataset, records=records)
+    score_run(run)
+    return run
+
+
+def make_study(size=2, *, systems=("alpha",), name="pilot", **options):
+    dataset = make_dataset(size, name=f"{name}-data")
+    for place, system in enumerate(systems):
+        if system != "gold":
+            add_outputs(dataset, system, [f"The harbour has {n} boats, version {place}." for n in range(size)])
+    return create_study(name=name, dataset=dataset, systems=systems, **options)
+
+
+def join(study, count=1):
+    """Annotators who have read the instructions."""
+    invited = [person.pk for person in invite(study, count=count)]
+    Participant.objects.filter(pk__in=invited).update(started_at=timezone.now())
+    return list(Participant.objects.filter(pk__in=invited).select_related("campaign").order_by("pk"))
+
+
+def answers(assignment, value=3, turing=1):
+    candidate = assignment.item.candidates.get()
+    criteria = assignment.item.campaign.criteria.all()
+    return {(candidate.pk, each.pk): float(turing if each.is_turing else value) for each in criteria}
+
+
+def rate_all(person, value=lambda text: 3, turing=lambda text: 1):
+    while assignment := claim(person):
+        text = assignment.item.candidates.get().text
+        submit(assignment, answers(assignment, value(text), turing(text)))
+
+
+def at_once(work, arguments):
+    """Call `work` for each argument, in threads that start together, each with its own connection."""
+    barrier = threading.Barrier(len(arguments))
+
+    def run(argument):
+        try:
+            connection.ensure_connection()
+            barrier.wait()
+            return work(argument)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(arguments)) as pool:
+        return list(pool.map(run, arguments))

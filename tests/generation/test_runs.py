@@ -1,0 +1,135 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from eliteplm.readers import ExampleRecord
+from generation.jobs import queue
+from generation.jobs.attempt import Superseded, claim_job
+from generation.models import Job, Run
+from generation.runs import RunRequest, launch_run, resume_run
+from tests.factories import at_once, make_dataset
+from tests.tiny_models import text
+
+
+@pytest.fixture
+def stories(db):
+    examples = [ExampleRecord(f"e{n}", text(3 + n, n), (text(8, n),)) for n in range(20)]
+    return make_dataset(name="stories", task="story-generation", examples=examples)
+
+
+@pytest.fixture
+def launch(stories, models):
+    def start(system="tiny", model=models.causal, **options):
+        return launch_run(
+            dataset=stories, system=system, request=RunRequest(model, {"max_new_tokens": 8}, seed=7), **options
+        )
+
+    return start
+
+
+@pytest.fixture
+def generate(cli, stories, models):
+    def run(*options, model=models.causal, **expect):
+        common = ["--dataset", "stories", "--system", "tiny", "--set", "max_new_tokens=8"]
+        return cli("generate", *common, "--model", model, *options, **expect)
+
+    return run
+
+
+def texts(run):
+    return dict(run.outputs.values_list("example__key", "text"))
+
+
+def finish(run):
+    claim_job(run.job_id).execute()
+    return Run.objects.get(pk=run.pk)
+
+
+def test_a_run_records_how_it_was_made_and_is_scored(launch):
+    run = finish(launch())
+    assert (run.job.status, run.job.done, len(texts(run))) == ("done", 20, 20)
+    assert run.plan["revision"].startswith("sha256:")
+    assert (run.plan["seed"], run.plan["prompt"]) == (7, "Writing prompt: {source}\n\nStory:")
+    assert run.plan["settings"]["top_p"] == 0.9
+    assert {"rouge1", "rouge2", "rougeL", "rougeLsum", "bleu"} < {score.metric for score in run.scores.all()}
+
+
+def test_a_cancelled_run_resumes_to_the_texts_of_an_unbroken_one(launch):
+    run = launch()
+    attempt, estimates = claim_job(run.job_id), []
+
+    def cancel_after_a_batch(progress):
+        if progress.get("done"):
+            estimates.append(progress["seconds_left"])
+            queue.cancel_job(run.job)
+
+    attempt.on_progress = cancel_after_a_batch
+    attempt.execute()
+    run.refresh_from_db()
+    assert (run.job.status, len(texts(run)), run.scored_outputs) == ("cancelled", 8, 8)
+    assert estimates[0] > 0
+    resume_run(run)
+    assert texts(finish(run)) == texts(finish(launch("unbroken")))
+
+
+def test_a_larger_limit_extends_and_other_settings_are_refused(generate):
+    assert "3 outputs" in generate("--limit", 3).stdout
+    first = texts(Run.objects.get(system="tiny"))
+    assert "5 outputs" in generate("--limit", 5).stdout
+    assert first.items() < texts(Run.objects.get(system="tiny")).items()
+    assert "with seed 0, not 1" in generate("--seed", 1, fails=True).stderr
+
+
+def test_the_command_stores_nothing_for_an_unusable_model(generate, models):
+    assert "masked model" in generate(model=models.masked, fails=True).stderr
+    assert not Run.objects.filter(system="tiny").exists()
+
+
+def test_a_failed_run_says_why_and_gives_up_its_name(launch):
+    assert finish(launch(model="/no/such/folder")).job.error == "There is no model folder at /no/such/folder."
+    assert finish(launch()).job.status == "done"
+
+
+def test_a_job_delivered_twice_is_claimed_once(transactional_db):
+    job = queue.queue_job(None, kind="score", arguments={}, dispatch=False)
+    assert sum(attempt is not None for attempt in at_once(claim_job, [job.pk] * 6)) == 1
+
+
+def test_a_silent_job_is_requeued_its_old_process_locked_out_and_the_third_crash_is_final(launch, monkeypatch):
+    monkeypatch.setattr(queue, "_dispatch", lambda job: None)
+    run, statuses = launch(), []
+    for _ in range(3):
+        attempt = claim_job(run.job_id)
+        Job.objects.update(seen_at=timezone.now() - queue.SILENCE - timedelta(seconds=1))
+        queue.sweep()
+        statuses.append(Job.objects.get().status)
+        with pytest.raises(Superseded):
+            attempt.report(done=1)
+    assert statuses == ["queued", "queued", "failed"]
+    assert "crashed 3 times" in Job.objects.get().error
+
+
+def test_the_admin_launches_several_models_or_none(admin_client, stories, models):
+    url, form = "/admin/generation/run/add/", {"dataset": stories.pk, "settings": "max_new_tokens=8"}
+    refused = admin_client.post(url, form | {"models": f"{models.causal}\ngold = {models.chat}"})
+    assert "stands for the data set" in refused.text
+    assert not Job.objects.exists()
+
+    page = admin_client.post(url, form | {"models": f"{models.causal}\nother = {models.masked}"}, follow=True)
+    assert page.text.count(">Queued<") == 2
+    good, bad = (finish(run) for run in Run.objects.filter(kind="generated").order_by("pk"))
+    assert (good.system, bad.system) == ("causal", "other")
+    page = admin_client.get(page.request["PATH_INFO"])
+    assert "is a masked model" in page.text
+    assert good.outputs.latest("pk").text in page.text
+    assert good.plan["revision"] in admin_client.get(f"/admin/generation/run/{good.pk}/").text
+
+
+def test_the_admin_cancels_and_resumes(admin_client, launch):
+    run = launch()
+    assert ">Resume<" in admin_client.post(f"/admin/generation/run/{run.pk}/cancel/", follow=True).text
+    assert claim_job(run.job_id) is None
+    assert ">Cancel<" in admin_client.post(f"/admin/generation/run/{run.pk}/resume/", follow=True).text
+    Job.objects.update(status="running", stage="Generating", done=5, total=20, seconds_left=300)
+    assert "5 of 20, about 5 min left" in admin_client.get(f"/admin/generation/run/{run.pk}/card/").text

@@ -1,0 +1,71 @@
+import re
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+
+from eliteplm_site import accounts
+from generation.models import Dataset, Job
+from tests.factories import join, make_study, rate_all
+
+pytestmark = pytest.mark.django_db
+
+PASSWORDS = {"password1": "a long walk by the sea", "password2": "a long walk by the sea"}
+
+
+def test_the_tables_match_their_migrations(capsys):
+    call_command("makemigrations", check=True, dry_run=True)
+    assert "No changes" in capsys.readouterr().out
+
+
+def test_the_setup_link_makes_one_administrator(client):
+    assert "no account yet" in client.get("/").text
+    assert client.post("/setup/guess/", {"username": "intruder", **PASSWORDS}).status_code == 403
+    assert "four steps" in client.post(accounts.setup_path(), {"username": "first", **PASSWORDS}, follow=True).text
+    client.post(accounts.setup_path(), {"username": "second", **PASSWORDS})
+    assert list(User.objects.values_list("username", "is_superuser")) == [("first", True)]
+
+
+def test_a_sign_in_link_opens_only_an_account_without_a_password(client, admin_user):
+    assert client.get(accounts.sign_in_path(admin_user)).status_code == 403
+    assert "four steps" in client.get(accounts.sign_in_path(User.objects.create_superuser("demo")), follow=True).text
+
+
+def test_uploads(admin_client):
+    def upload(content):
+        form = {
+            "name": "n",
+            "task": "summarization",
+            "file": SimpleUploadedFile("n.csv", content),
+            "columns": "source=body",
+        }
+        return admin_client.post("/admin/generation/dataset/add/", form, follow=True).text
+
+    assert "n.csv, row 2 (line 3)" in upload(b"id,body\n1,a\n1,b\n")
+    assert not Dataset.objects.exists()
+    assert "Imported 2 examples" in upload(b"id,body\n1,a\n2,b\n")
+    url = f"/admin/generation/dataset/{Dataset.objects.get().pk}/outputs/"
+    page = admin_client.post(url, {"system": "s", "file": SimpleUploadedFile("o.txt", b"x\n\n")}, follow=True)
+    assert "s: 2 outputs, 1 empty." in page.text
+    assert Job.objects.get().kind == "score"
+
+
+def test_every_linked_page_opens_escapes_names_and_is_shut_to_others(admin_client, client):
+    rate_all(*join(make_study(systems=["<i>a</i>", "gold"], name="<i>s</i>")))
+    staff = User.objects.create_user("staff", is_staff=True)
+    waiting, seen = ["/admin/"], set()
+    while waiting:
+        seen.add(url := waiting.pop())
+        response = admin_client.get(url, follow=True)
+        assert response.status_code == 200, url
+        if response["Content-Type"].startswith("text/html"):
+            assert "<i>" not in response.text, url
+            links = re.findall(r'href="(/admin/(?:generation|studies)/[^"#]*)', response.text)
+            waiting += {link.replace("&amp;", "&") for link in links} - seen - set(waiting)
+    assert len(seen) > 15
+    for url in seen:
+        assert "/admin/login/" in client.get(url)["Location"]
+    client.force_login(staff)
+    assert {client.get(url).status_code for url in seen - {"/admin/"}} <= {403, 404}
+    assert "&lt;i&gt;" not in client.get("/admin/").text

@@ -1,0 +1,22 @@
+import json
+
+from annotation.studies.models import Study
+from eliteplm_site.demo import building
+from generation.jobs.attempt import claim_job
+from generation.models import Output
+from generation.runs import RunRequest
+
+
+def test_the_demo_is_safe_to_build_twice_and_says_what_is_not_real(cli, models, monkeypatch):
+    monkeypatch.setattr(building, "MODELS", {"tiny": models.seq2seq})
+    monkeypatch.setattr(building, "RunRequest", lambda model, _: RunRequest(model, {"max_new_tokens": 4}))
+    first, second = (building.build_demo(execute=lambda run: claim_job(run.job_id).execute()) for _ in range(2))
+    assert first == second
+    assert not first.admin.has_usable_password()
+    assert (Study.objects.count(), Output.objects.filter(run__system="tiny").count()) == (2, 18)
+    report = json.loads(cli("report", "simulated-example", "--format", "json").stdout)
+    assert (report["simulated"], report["interim"], report["systems"]["gold"]["overall"]["n"]) == (True, False, 8)
+    assert "model-written" in " ".join(report["notes"])
+    for kind in ("table", "csv", "latex", "markdown"):
+        assert "Simulated ratings" in cli("report", "simulated-example", "--format", kind).stdout
+    assert cli("ratings", "export", "simulated-example").stdout.splitlines()[1].endswith(",yes")

@@ -1,0 +1,64 @@
+import json
+import socket
+import stat
+import subprocess
+import sys
+import time
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import pytest
+
+from tests.installation import Installation
+from tests.tiny_models import text
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Installation(tmp_path)
+
+
+def test_bad_input_on_an_empty_folder_gets_one_line(site):
+    result = site.run("dataset", "import", "missing.csv", "--name", "x", "--task", "summarization", check=False)
+    assert (result.returncode, result.stdout, result.stderr) == (
+        1,
+        "",
+        "Error: missing.csv: No such file or directory.\n",
+    )
+    assert stat.S_IMODE((site.folder / "home/secret_key").stat().st_mode) == 0o600
+
+
+def test_a_busy_port_is_refused(site):
+    with socket.create_server(("127.0.0.1", site.port)):
+        assert "already in use" in site.run("serve", "--port", site.port, check=False).stderr
+
+
+def test_the_web_process_loads_no_model_library(site):
+    script = (
+        "import sys, eliteplm_site.wsgi, eliteplm_site.urls;"
+        "print({'torch', 'transformers', 'nltk', 'matplotlib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], env=site.environment, text=True) == "set()\n"
+
+
+def test_serve_works_off_its_queue_and_stops_on_sigterm(site, models):
+    (site.folder / "generation.py").write_text("raise SystemExit('a file of the user shadows the package')")
+    (site.folder / "prompts.txt").write_text("".join(f"{text(4, n)}\n" for n in range(3)))
+    site.run("dataset", "import", "prompts.txt", "--name", "d", "--task", "story-generation")
+    site.run(
+        "generate", "--dataset", "d", "--model", models.causal, "--system", "s", "--set", "max_new_tokens=5", "--queue"
+    )
+    with site.serving(until="/setup/") as (_, setup):
+        assert "Make your account" in urlopen(setup).read().decode()
+        assert urlopen(f"{site.url}/static/blind/rate.css").status == 200
+        with pytest.raises(HTTPError) as missing:
+            urlopen(f"{site.url}/nothing/")
+        assert "There is no such page" in missing.value.read().decode()
+        for _ in range(100):
+            if lines := site.run("outputs", "export", "--dataset", "d").stdout.splitlines():
+                break
+            time.sleep(1)
+        assert [json.loads(line)["id"] for line in lines] == ["1", "2", "3"]
+    assert site.server.returncode == 0
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", site.port))

@@ -1,0 +1,64 @@
+"""Real architectures with a few thousand random weights, and a tokenizer in which a word is a token."""
+
+from types import SimpleNamespace
+
+WORDS = [f"w{number}" for number in range(60)]
+WINDOW = 64
+
+
+def text(length, start=0):
+    return " ".join(WORDS[(start + 7 * place) % len(WORDS)] for place in range(length))
+
+
+def _tokenizer(**options):
+    from tokenizers import Tokenizer, models, pre_tokenizers
+    from transformers import PreTrainedTokenizerFast
+
+    tokens = ["<pad>", "</s>", "<unk>", "<user>", "<assistant>", "the", "river", "Summary:", *WORDS]
+    core = Tokenizer(models.WordLevel({token: number for number, token in enumerate(tokens)}, unk_token="<unk>"))
+    core.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    return PreTrainedTokenizerFast(
+        tokenizer_object=core, eos_token="</s>", unk_token="<unk>", model_max_length=WINDOW, **options
+    )
+
+
+def build(folder):
+    import torch
+    import transformers as tf
+
+    plain = _tokenizer()
+    chat = _tokenizer(
+        chat_template="<user> {{ messages[0].content }}{% if add_generation_prompt %} <assistant>{% endif %}"
+    )
+    shared = {"vocab_size": len(plain), "eos_token_id": 1}
+    gpt2 = tf.GPT2Config(
+        n_positions=WINDOW, n_embd=32, n_layer=2, n_head=2, bos_token_id=1, initializer_range=0.3, **shared
+    )
+    t5 = tf.T5Config(
+        d_model=32,
+        d_kv=16,
+        d_ff=32,
+        num_layers=1,
+        num_heads=2,
+        decoder_start_token_id=0,
+        initializer_factor=3.0,
+        **shared,
+    )
+    bert = tf.BertConfig(hidden_size=16, num_hidden_layers=1, num_attention_heads=2, intermediate_size=16, **shared)
+    recipes = {
+        "causal": (tf.GPT2LMHeadModel, gpt2, plain),
+        "chat": (tf.GPT2LMHeadModel, gpt2, chat),
+        "broken": (tf.GPT2LMHeadModel, gpt2, plain),
+        "seq2seq": (tf.T5ForConditionalGeneration, t5, _tokenizer(pad_token="<pad>")),
+        "masked": (tf.BertForMaskedLM, bert, plain),
+    }
+    for name, (kind, config, tokenizer) in recipes.items():
+        torch.manual_seed(1)
+        model = kind(config)
+        if name == "broken":  # gives NaN from its 30th position on
+            model.transformer.wpe.weight.data[30:] = torch.nan
+        if model.can_generate():
+            model.generation_config.suppress_tokens = [0, 2]
+        model.save_pretrained(folder / name)
+        tokenizer.save_pretrained(folder / name)
+    return SimpleNamespace(**{name: str(folder / name) for name in recipes})
