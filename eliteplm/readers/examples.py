@@ -19,7 +19,7 @@ _SOURCES = {
 _REFERENCES = {
     "summarization": ("highlights", "summary"),
     "question-generation": ("question",),
-    "story-generation": ("story",),
+    "story-generation": ("human", "story"),
 }
 
 
@@ -87,7 +87,8 @@ def _from_table(table: Rows, fields: Fields, chosen: Mapping[str, str]) -> list[
         reference_columns += [name for name in table.headers if re.fullmatch(r"reference\d+", normalise(name))]
     used = {*found.values(), *reference_columns}
     if unused := [header for header in table.headers if header and header not in used]:
-        table.file.note(f"columns not used: {', '.join(map(repr, unused[:20]))}.")
+        taken = ", ".join(f"{field}={header!r}" for field, header in found.items())
+        table.file.note(f"took {taken}, and did not use {', '.join(map(repr, unused[:20]))}.")
 
     examples = []
     seen: dict[str, Row] = {}

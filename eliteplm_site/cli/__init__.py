@@ -1,5 +1,6 @@
 """The `eliteplm` command. A command's module, and Django, load only when it is asked for."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -78,6 +79,8 @@ def cli() -> None:
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "eliteplm_site.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         cli(prog_name="eliteplm")
     except InputError as error:
