@@ -6,6 +6,8 @@ READY := .venv/.ready
 
 .PHONY: demo test test-full lint lock
 
+.DEFAULT_GOAL := $(READY)
+
 demo: $(READY)
 	$(BIN)/eliteplm demo $(if $(PORT),--port $(PORT))
 

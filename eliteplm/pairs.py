@@ -1,4 +1,4 @@
-"""KEY=VALUE arguments, as the command line and the forms take them."""
+"""KEY=VALUE and A,B arguments, as the command line and the forms take them."""
 
 from collections.abc import Iterable
 
@@ -15,3 +15,8 @@ def parse_pairs(texts: Iterable[str], *, form: str) -> dict[str, str]:
         if pairs.setdefault(key, value) != value:
             raise InputError(f"{key} is given twice, as {pairs[key]!r} and as {value!r}.")
     return pairs
+
+
+def parse_list(text: str) -> list[str]:
+    """The names in "A, B"."""
+    return [name for part in text.split(",") if (name := part.strip())]

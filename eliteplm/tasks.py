@@ -29,7 +29,6 @@ class Task:
     text_label: str
     instructions: str
     rubric: tuple[Question, ...]
-    headline_metrics: tuple[str, ...]
 
 
 TURING_QUESTION = Question(
@@ -39,7 +38,7 @@ _FLUENCY = Question(
     "fluency", "Fluency", "Is it well-formed language that makes sense to read?", 1, 5, "Garbled", "Flawless"
 )
 _INFORMATIVENESS = Question(
-    "informativeness", "Informativeness", "How much of use does it tell you?", 1, 5, "Nothing", "A great deal"
+    "informativeness", "Informativeness", "How much useful information does it give?", 1, 5, "Nothing", "A great deal"
 )
 _OVERALL = Question("overall", "Overall", "All things considered, how good is it?", 1, 10, "Very poor", "Excellent")
 
@@ -71,7 +70,6 @@ TASKS = {
                 ),
                 _OVERALL,
             ),
-            headline_metrics=("rouge1", "rouge2", "rougeLsum"),
         ),
         Task(
             key="question-generation",
@@ -96,7 +94,6 @@ TASKS = {
                 ),
                 _OVERALL,
             ),
-            headline_metrics=("bleu", "rougeL", "meteor"),
         ),
         Task(
             key="story-generation",
@@ -105,7 +102,6 @@ TASKS = {
             text_label="Story",
             instructions="You will read writing prompts, each with one story written for it. Judge the story.",
             rubric=(_FLUENCY, _INFORMATIVENESS, _relevance("prompt"), _OVERALL),
-            headline_metrics=("bleu", "rougeL", "meteor"),
         ),
     )
 }

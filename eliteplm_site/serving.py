@@ -16,12 +16,20 @@ from django.db import connection
 from eliteplm.errors import InputError
 from eliteplm_site.celery import app
 from generation.jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
+from generation.jobs.tether import start_tethered
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _GRACE_SECONDS = 10
+_ADDRESS_FILE = "address"
 _WEB = ("granian", "--interface=wsgi", "--blocking-threads=4", "--log-level=error", "--workers-kill-timeout=5")
 # The solo pool, because each job gets a process of its own anyway.
 _WORKER = ("celery", "--quiet", "--app=eliteplm_site.celery", "worker", "--pool=solo", "--without-heartbeat")
+
+
+def site_address() -> str:
+    """Where links should point: the configured address, or else the one that was last served."""
+    last = settings.DATA_FOLDER / _ADDRESS_FILE
+    return str(settings.BASE_URL or (last.exists() and last.read_text()) or "http://127.0.0.1:8000")
 
 
 def check_port(host: str, port: int) -> str:
@@ -42,11 +50,10 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
     name = f"[{local}]" if ":" in local else local
     hosts = [*settings.ALLOWED_HOSTS, name, *([socket.gethostname()] if host in _EVERY_ADDRESS else [])]
     environment = os.environ | {"ELITEPLM_ALLOWED_HOSTS": ",".join(hosts), "ELITEPLM_HOME": str(settings.DATA_FOLDER)}
-    python = [sys.executable, "-P", "-m"]
     commands = {
-        "web server": [*python, *_WEB, "--host", address, "--port", str(port), "eliteplm_site.wsgi:application"],
+        "web server": [*_WEB, "--host", address, "--port", str(port), "eliteplm_site.wsgi:application"],
         **{
-            f"{queue} worker": [*python, *_WORKER, "--queues", queue, "--hostname", f"{queue}@%h"]
+            f"{queue} worker": [*_WORKER, "--queues", queue, "--hostname", f"{queue}@%h"]
             for queue in (MODEL_QUEUE, QUICK_QUEUE)
         },
     }
@@ -57,9 +64,7 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
 
     def start(part: str) -> subprocess.Popen[bytes]:
         # granian and Celery import from their working folder, where a user's file could shadow a package.
-        return subprocess.Popen(
-            commands[part], cwd=settings.DATA_FOLDER, env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr
-        )
+        return start_tethered(*commands[part], cwd=settings.DATA_FOLDER, env=environment, stdout=sys.stderr)
 
     processes = {part: start(part) for part in commands}
     started = dict.fromkeys(commands, time.monotonic())
@@ -74,7 +79,9 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
                 print(f"The {part} stopped, and is being started again.", file=sys.stderr)
                 processes[part], started[part] = start(part), time.monotonic()
             if not ready and (ready := _answers(local, port)):
-                on_ready(settings.BASE_URL or f"http://{name}:{port}")
+                url = settings.BASE_URL or f"http://{name}:{port}"
+                (settings.DATA_FOLDER / _ADDRESS_FILE).write_text(url)
+                on_ready(url)
                 connection.close()
     finally:
         _stop(list(processes.values()))

@@ -15,6 +15,7 @@ class Dataset(models.Model):
     # Chosen once from all the references, so that every system is scored alike.
     tokenizer = models.CharField(max_length=20)
     digest = models.CharField(max_length=64)
+    bertscore_job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField("imported", auto_now_add=True)
 
     class Meta:
@@ -138,7 +139,7 @@ class Score(models.Model):
     signature = models.TextField()
     note = models.TextField(blank=True)
     keys = models.JSONField()
-    rows = models.JSONField()
+    statistics = models.BinaryField()  # its arrays, as a NumPy .npz file
     summary = models.JSONField()
 
     class Meta:

@@ -87,11 +87,17 @@ def _checked(request: RunRequest, dataset: Dataset) -> RunRequest:
         raise unknown("engine", request.engine, ENGINES)
     if request.prompt:
         check_template(request.prompt, has_answers=dataset.has_answers)
-    model = check_name(request.model, of="model") if len(request.model) < 200 else request.model
-    # A worker has another working folder than the user who names a relative path.
+    return RunRequest(
+        locate_model(request.model), check_settings(request.settings), request.prompt, request.seed, request.engine
+    )
+
+
+def locate_model(model: str) -> str:
+    """A hub name as it is, or a folder's full path: a worker has another working folder than the user."""
+    if not (model := model.strip()) or not model.isprintable() or len(model) > 250:
+        raise InputError(f"{model[:60]!r} is neither a hub name nor a folder.")
     folder = Path(model).expanduser() if model.startswith("~/") else Path(model)
-    model = str(folder.resolve()) if len(model) < 1000 and folder.is_dir() else model
-    return RunRequest(model, check_settings(request.settings), request.prompt, request.seed, request.engine)
+    return str(folder.resolve()) if folder.is_dir() else model
 
 
 def _resumes(run: Run | None, system: str, request: RunRequest) -> bool:

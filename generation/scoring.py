@@ -1,30 +1,39 @@
 """Compute, store and read a run's automatic scores."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from django.db import transaction
 
+from eliteplm.errors import InputError
 from eliteplm.metrics import Scores, score
-from eliteplm.metrics.scores import BUILT_IN
+from eliteplm.metrics.catalogue import AUTOMATIC
+from eliteplm.metrics.variety import describe_texts
 from eliteplm.metrics.wordnet import load_wordnet
 from generation.jobs.attempt import Attempt
 from generation.jobs.queue import queue_job
-from generation.models import Run, Score
+from generation.models import Dataset, Run, Score
 
 
 def score_run(run: Run) -> None:
-    """Bring a run's scores up to date. Gold is never scored against itself."""
-    if run.kind == Run.Kind.REFERENCE or not _needs_scoring(run):
+    """Bring a run's scores up to date, and Gold's beside it. Gold gets only the metrics that need no reference."""
+    if run.kind != Run.Kind.REFERENCE and (gold := run.dataset.runs.filter(kind=Run.Kind.REFERENCE).first()):
+        score_run(gold)
+    if not _needs_scoring(run):
         return
     outputs = run.outputs.order_by("example__position")
     keys, texts, references = zip(*outputs.values_list("example__key", "text", "example__references"), strict=True)
-    results = score(texts, references, keys=keys, tokenizer=run.dataset.tokenizer)
+    if run.kind == Run.Kind.REFERENCE:
+        results = describe_texts(texts, keys)
+    else:
+        results = list(score(texts, references, keys=keys, tokenizer=run.dataset.tokenizer).values())
     with transaction.atomic():
         # The update comes first, to lock out a second scorer; one with fewer outputs must not win.
         if Run.objects.filter(pk=run.pk, scored_outputs__lte=len(keys)).update(scored_outputs=len(keys)):
-            run.scores.filter(metric__in=BUILT_IN).delete()
-            for result in results.values():
+            run.scores.filter(metric__in=AUTOMATIC).delete()
+            for result in results:
                 store_scores(run, result)
     run.scored_outputs = len(keys)
 
@@ -35,7 +44,10 @@ def _needs_scoring(run: Run) -> bool:
     return run.scores.filter(metric="meteor_no_synonyms").exists() and load_wordnet() is not None
 
 
-def store_scores(run: Run, scores: Scores) -> None:
+def store_scores(run: Run, scores: Scores, *, summary: Mapping[str, Any] | None = None) -> None:
+    """`summary` is for scores that are a part of a larger whole."""
+    arrays: dict[str, Any] = {"rows": scores.rows} | ({} if scores.grams is None else {"grams": scores.grams})
+    np.savez_compressed(buffer := io.BytesIO(), **arrays)
     Score.objects.update_or_create(
         run=run,
         metric=scores.metric,
@@ -43,19 +55,40 @@ def store_scores(run: Run, scores: Scores) -> None:
             "signature": scores.signature,
             "note": scores.note,
             "keys": scores.keys,
-            "rows": scores.rows.tolist(),
-            "summary": scores.estimate().as_json(),
+            "statistics": buffer.getvalue(),
+            "summary": summary or scores.estimate().as_json(),
         },
     )
 
 
 def as_scores(stored: Score) -> Scores:
-    return Scores(stored.metric, stored.signature, stored.keys, np.array(stored.rows, dtype=float), stored.note)
+    with np.load(io.BytesIO(stored.statistics)) as arrays:
+        return Scores(stored.metric, stored.signature, stored.keys, arrays["rows"], stored.note, arrays.get("grams"))
 
 
-def in_metric_order(metrics: Iterable[str]) -> list[str]:
-    present = set(metrics)
-    return [metric for metric in BUILT_IN if metric in present] + sorted(present.difference(BUILT_IN))
+def output_keys(dataset: Dataset) -> dict[str, set[str]]:
+    """The ids that each system has an output for."""
+    return {run.system: set(run.outputs.values_list("example__key", flat=True)) for run in dataset.runs.all()}
+
+
+@transaction.atomic
+def import_scores(
+    *, dataset: Dataset, values: Mapping[tuple[str, str], Mapping[str, float]], replace: bool = False
+) -> int:
+    """Store a user's own metric, given by system and metric. Returns how many values were new or changed."""
+    runs, changed = {run.system: run for run in dataset.runs.select_for_update()}, 0
+    for (system, metric), new in values.items():
+        stored = runs[system].scores.filter(metric=metric).first()
+        old = as_scores(stored).each() if stored else {}
+        different = [key for key in new if old.get(key) != new[key]]
+        if not replace and (clash := next((key for key in different if key in old), None)):
+            raise InputError(
+                f"{system!r} already has another {metric} score for the id {clash!r}. "
+                "Import these under another name, or choose to replace the old ones."
+            )
+        store_scores(runs[system], Scores.of_values(metric, "imported; the mean over outputs", old | dict(new)))
+        changed += len(different)
+    return changed
 
 
 @transaction.atomic

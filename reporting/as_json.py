@@ -1,39 +1,77 @@
 """A report as JSON. `docs/commands.md` describes the shape."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from eliteplm.stats import Estimate
+from reporting.criteria import CriterionResult
+from reporting.findings import findings
+from reporting.methods import methods_paragraph
 from reporting.notes import notes, warnings
 from reporting.report import Report
 
 
+def _each(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
+    return {name: estimate.as_json() for name, estimate in estimates.items()}
+
+
+def _agreement(result: CriterionResult) -> dict[str, Any]:
+    return {
+        **_each({"alpha": result.alpha, "percent": result.percent_agreement, "fleiss_kappa": result.kappa}),
+        "level": result.raw.scale.level,
+        "raters": {rater: vars(facts) for rater, facts in result.raters.items()},
+    }
+
+
 def report_json(report: Report) -> dict[str, Any]:
-    study = report.study
+    study, criteria, metrics = report.study, report.criteria, report.metrics
     return {
         "study": study.name,
         "dataset": study.dataset.name if study.dataset else None,
         "interim": report.interim,
         "simulated": study.simulated,
+        "z_scores": report.options.z_scores,
         "systems": {
-            system: {key: result.means[system].as_json() for key, result in report.criteria.items()}
-            | {
-                metric: result.sample[system].as_json() | {"signature": result.signature}
-                for metric, result in report.metrics.items()
-            }
+            system: {key: result.means[system].as_json() for key, result in criteria.items()}
+            | {key: each.sample[system].as_json() | {"signature": each.signature} for key, each in metrics.items()}
             for system in report.systems
         },
         "whole_dataset": {
             system: {
-                metric: result.whole[system].as_json() | {"signature": result.signature}
-                for metric, result in report.metrics.items()
-                if system in result.whole
+                key: each.whole[system].as_json() | {"signature": each.signature}
+                for key, each in metrics.items()
+                if system in each.whole
             }
             for system in report.systems
         },
         "counts": {system: asdict(counts) for system, counts in report.counts.items()},
-        "agreement": {
-            key: {"alpha": result.alpha.as_json(), "level": result.ratings.scale.level}
-            for key, result in report.criteria.items()
+        "agreement": {key: _agreement(result) for key, result in criteria.items()},
+        "comparisons": [{"criterion": key, **each.as_json()} for key in criteria for each in criteria[key].comparisons],
+        "metric_comparisons": [
+            {"metric": key, **each.as_json()} for key in metrics for each in metrics[key].comparisons
+        ],
+        "ranks": {key: result.ranks for key, result in criteria.items()},
+        "distributions": {key: result.distributions for key, result in criteria.items()},
+        "turing": report.judges
+        and {
+            "judges_accuracy": report.judges.as_json(),
+            "systems": {
+                system: result.as_json() | ({"verdict": None} if report.interim else {})
+                for system, result in report.turing.items()
+            },
         },
+        "correlations": [
+            {
+                "metric": each.metric.key,
+                "criterion": each.criterion.key,
+                "by_item": _each(each.by_item),
+                "by_system": _each(each.by_system),
+                "caution": each.caution,
+            }
+            for each in report.tracking
+        ],
+        "findings": findings(report),
         "notes": [*warnings(report), *notes(report)],
+        "methods": methods_paragraph(report),
     }

@@ -4,10 +4,11 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from eliteplm.tables import to_csv, to_latex, to_markdown, to_text
+from eliteplm.tables import Table, to_csv, to_latex, to_markdown, to_records, to_text, to_xlsx
+from reporting import documents
 from reporting.as_json import report_json
 from reporting.report import Report
-from reporting.tables import main_table
+from reporting.tables import get_table
 
 
 @dataclass(frozen=True)
@@ -15,17 +16,34 @@ class Format:
     label: str
     suffix: str
     media_type: str
-    write: Callable[[Report], str | bytes]
+    of_table: Callable[[Table], str | bytes]
+    of_report: Callable[[Report], str | bytes] | None = None
+    """For a format that can hold more than the main table."""
+
+    def write(self, report: Report, table: str | None = None) -> str | bytes:
+        if table is None and self.of_report:
+            return self.of_report(report)
+        return self.of_table(get_table(report, table or "results"))
 
 
 def json_text(value: object) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
 FORMATS = {
-    "table": Format("Text", "txt", "text/plain", lambda report: to_text(main_table(report))),
-    "latex": Format("LaTeX", "tex", "text/x-tex", lambda report: to_latex(main_table(report))),
-    "csv": Format("CSV", "csv", "text/csv", lambda report: to_csv(main_table(report))),
-    "json": Format("JSON", "json", "application/json", lambda report: json_text(report_json(report))),
-    "markdown": Format("Markdown", "md", "text/markdown", lambda report: to_markdown(main_table(report))),
+    "table": Format("Text", "txt", "text/plain", to_text, documents.as_text),
+    "latex": Format("LaTeX", "tex", "text/x-tex", to_latex),
+    "csv": Format("CSV", "csv", "text/csv", to_csv),
+    "xlsx": Format("Excel", "xlsx", _XLSX, lambda table: to_xlsx({"Table": table}), documents.as_workbook),
+    "markdown": Format("Markdown", "md", "text/markdown", to_markdown, documents.as_markdown),
+    "html": Format("HTML", "html", "text/html", documents.table_as_html, documents.as_html),
+    "json": Format(
+        "JSON",
+        "json",
+        "application/json",
+        lambda table: json_text(to_records(table)),
+        lambda report: json_text(report_json(report)),
+    ),
 }

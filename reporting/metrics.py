@@ -1,52 +1,91 @@
 """Automatic scores over the texts that a study rated."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from annotation.studies.models import Study
 from annotation.studies.unblinding import Entry
-from eliteplm.metrics import Scores
+from eliteplm.metrics import Scores, compare_scores
+from eliteplm.metrics.catalogue import DESCRIPTIVE, describe, in_metric_order
 from eliteplm.names import GOLD
-from eliteplm.stats import Estimate
+from eliteplm.stats import Comparison, Estimate
 from generation.models import Score
-from generation.scoring import as_scores, in_metric_order
+from generation.scoring import as_scores
 
 
 @dataclass(frozen=True)
 class MetricResult:
-    """`scores` covers the rated sample. Each estimate of `whole` covers all of a system's outputs."""
+    key: str
+    """The metric's name, unless a criterion has that too."""
+    metric: str
+    stored: dict[str, Score]
+    rated: dict[str, list[str]]
 
-    signature: str
-    note: str
-    scores: dict[str, Scores]
-    sample: dict[str, Estimate]
-    whole: dict[str, Estimate]
+    @property
+    def label(self) -> str:
+        return describe(self.metric).label + self.key.removeprefix(self.metric)
+
+    @property
+    def ranks(self) -> bool:
+        return describe(self.metric).ranks
+
+    @property
+    def is_descriptive(self) -> bool:
+        return self.metric in DESCRIPTIVE
+
+    @property
+    def signatures(self) -> list[str]:
+        """More than one where systems were scored by different versions or settings."""
+        return list(dict.fromkeys(score.signature for score in self.stored.values()))
+
+    @property
+    def signature(self) -> str:
+        return " and ".join(self.signatures)
+
+    @cached_property
+    def scores(self) -> dict[str, Scores]:
+        """Over the rated sample."""
+        return {system: as_scores(score).only(self.rated[system]) for system, score in self.stored.items()}
+
+    @cached_property
+    def each(self) -> dict[str, dict[str, float]]:
+        return {system: scores.each() for system, scores in self.scores.items()}
+
+    @cached_property
+    def sample(self) -> dict[str, Estimate]:
+        return {system: self._estimate(system) for system in self.rated}
+
+    @cached_property
+    def whole(self) -> dict[str, Estimate]:
+        """Over all of each system's outputs."""
+        return {system: Estimate(**score.summary) for system, score in self.stored.items()}
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return compare_scores(self.scores)
+
+    def _estimate(self, system: str) -> Estimate:
+        if system not in self.scores:
+            return Estimate.undefined("Gold is not scored against itself" if system == GOLD else "not scored")
+        if not self.rated[system]:
+            return Estimate.undefined("no ratings yet")
+        return self.scores[system].estimate()
 
 
-def metric_results(study: Study, entries: Sequence[Entry]) -> dict[str, MetricResult]:
-    rated: dict[str, list[str]] = {system: [] for system in study.systems}
+def metric_results(
+    study: Study, systems: Sequence[str], entries: Sequence[Entry], *, taken: Collection[str]
+) -> dict[str, MetricResult]:
+    rated: dict[str, list[str]] = {system: [] for system in systems}
     for entry in entries:
         rated[entry.system].append(entry.source)
     stored: dict[str, dict[str, Score]] = {}
     if study.dataset_id is not None:
-        for score in Score.objects.filter(run__dataset=study.dataset_id, run__system__in=rated).select_related("run"):
+        for score in Score.objects.filter(run__dataset=study.dataset_id, run__system__in=systems).select_related("run"):
             stored.setdefault(score.metric, {})[score.run.system] = score
-
     results = {}
     for metric in in_metric_order(stored):
-        scores = {system: as_scores(score).only(sorted(rated[system])) for system, score in stored[metric].items()}
-        some = next(iter(stored[metric].values()))
-        results[metric] = MetricResult(
-            signature=some.signature,
-            note=some.note,
-            scores=scores,
-            sample={system: _estimate(system, scores.get(system), rated[system]) for system in rated},
-            whole={system: Estimate(**score.summary) for system, score in stored[metric].items()},
-        )
+        key = f"{metric} (metric)" if metric in taken else metric
+        own = {system: stored[metric][system] for system in systems if system in stored[metric]}
+        results[key] = MetricResult(key, metric, own, rated)
     return results
-
-
-def _estimate(system: str, scores: Scores | None, rated: Sequence[str]) -> Estimate:
-    if scores is None:
-        return Estimate.undefined("Gold is not scored against itself" if system == GOLD else "not scored yet")
-    return scores.estimate() if rated else Estimate.undefined("no ratings yet")

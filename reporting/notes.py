@@ -1,5 +1,8 @@
 """What a reader must know to take a report's numbers for what they are."""
 
+from collections import Counter
+
+from annotation.studies.running import completion_of
 from eliteplm.names import system_label
 from eliteplm.stats.uncertainty import MIN_RATERS, THESE_RATERS
 from eliteplm.wording import count, listing
@@ -11,22 +14,27 @@ def warnings(report: Report) -> list[str]:
     if report.study.simulated:
         found.append("Simulated ratings: no person rated these texts.")
     if report.interim:
-        found.append("Interim results: the study is still collecting ratings.")
+        found.append("Interim results: not all ratings are in.")
     return found
 
 
 def notes(report: Report) -> list[str]:
-    study, found = report.study, []
-    scopes = {mean.scope for result in report.criteria.values() for mean in result.means.values() if mean.scope}
-    if THESE_RATERS in scopes:
-        which = "The intervals are" if len(scopes) == 1 else "Some intervals are"
-        found.append(
-            f"{which} about these raters only: with fewer than {MIN_RATERS} for a system, they allow for the "
-            "choice of sources, but not for how other raters might differ."
-        )
-    elif scopes:
-        found.append("The intervals allow for both the choice of sources and the choice of raters.")
+    return [*interval_notes(report), *study_notes(report), *metric_notes(report), *agreement_notes(report)]
 
+
+def interval_notes(report: Report) -> list[str]:
+    scopes = {mean.scope for result in report.criteria.values() for mean in result.means.values() if mean.scope}
+    if THESE_RATERS not in scopes:
+        return ["The intervals allow for both the choice of sources and the choice of raters."] if scopes else []
+    return [
+        f"{'The' if len(scopes) == 1 else 'Some'} intervals are about these raters only: with fewer than "
+        f"{MIN_RATERS} for a system, they allow for the choice of sources, but not for how other raters might differ."
+    ]
+
+
+def study_notes(report: Report) -> list[str]:
+    """What happened to texts and ratings on their way into the report."""
+    study, entries, found = report.study, report.results.entries, []
     absent = [
         f"{system_label(system)} has {counts.empty:,} empty and {counts.failed:,} failed"
         for system, counts in report.counts.items()
@@ -37,42 +45,62 @@ def notes(report: Report) -> list[str]:
             "An empty or failed output is not shown to raters. It gets the lowest score on every scale, counts as "
             f"judged machine, and scores 0 on the metrics: {listing(absent)}."
         )
-    if shared := sum(entry.same_text_as is not None for entry in report.results.entries):
+    if shared := sum(entry.same_text_as is not None for entry in entries):
         found.append(
             f"{count(shared, 'output')} matched another system's text for the same source. "
             "Such a text is rated as one item, and its ratings count for each of its authors."
+        )
+    if not report.interim and (done := completion_of(study)).filled < done.wanted:
+        found.append(
+            f"The study was closed with {done.filled:,} of its {count(done.wanted, 'rating')} in. The report covers "
+            f"{len(report.entries):,} of the {len(entries):,} sampled outputs."
         )
     if study.sources_uncovered:
         found.append(
             f"{count(study.sources_uncovered, 'source')} could not be drawn, because only some of the systems "
             "have an output for them."
         )
-    if late := sum(len(e.judgments) - len(e.counted) for e in report.results.entries if not e.same_text_as):
-        found.append(f"Kept but not counted: {count(late, 'rating')}.")
-    return found + _metric_notes(report) + _agreement_notes(report) + _data_notes(report)
+    statuses = Counter(each.status for entry in entries if not entry.same_text_as for each in entry.judgments)
+    if uncounted := [
+        count(number, f"{status} rating") for status, number in sorted(statuses.items()) if status != "counted"
+    ]:
+        found.append(f"Kept but not counted: {listing(uncounted)}.")
+    return found + ([study.dataset.note] if study.dataset and study.dataset.note else [])
 
 
-def _metric_notes(report: Report) -> list[str]:
-    found = [result.note for result in report.metrics.values() if result.note]
-    if rouge := report.metrics.get("rouge1"):
-        short = [
+def metric_notes(report: Report) -> list[str]:
+    found: list[str] = []
+    short: dict[str, list[str]] = {}
+    for result in report.metrics.values():
+        found += dict.fromkeys(score.note for score in result.stored.values() if score.note)
+        if len(result.signatures) > 1:
+            found.append(f"The systems' {result.label} scores have different signatures, and may not be comparable.")
+        gaps = [
             f"{len(scores.keys):,} of {system_label(system)}'s {report.counts[system].items:,}"
-            for system, scores in rouge.scores.items()
+            for system, scores in result.scores.items()
             if len(scores.keys) < report.counts[system].items
         ]
-        if short:
-            found.append(f"Metrics need a reference, so they cover {listing(short)} items.")
+        if gaps:
+            short.setdefault(listing(gaps), []).append(result.label)
+    return found + [
+        f"{listing(labels)} cover {gaps} items: the others have no reference, or no score."
+        for gaps, labels in short.items()
+    ]
+
+
+def agreement_notes(report: Report) -> list[str]:
+    undefined: dict[str, list[str]] = {}
+    lopsided = []
+    for result in report.criteria.values():
+        if result.alpha.value is None:
+            same = ", so agreement is 100%" if result.percent_agreement.value == 100 else ""
+            undefined.setdefault(f"{result.alpha.reason}{same}", []).append(result.name)
+        elif result.alpha.value < 0.3 and (result.percent_agreement.value or 0) >= 70:
+            lopsided.append(result.name)
+    found = [f"Alpha is undefined for {listing(names)} ({reason})." for reason, names in undefined.items()]
+    if lopsided:
+        found.append(
+            f"For {listing(lopsided)}, alpha is low although raters mostly give the same answer: nearly all ratings "
+            "are alike, so chance alone would agree about as often."
+        )
     return found
-
-
-def _agreement_notes(report: Report) -> list[str]:
-    labels: dict[str, list[str]] = {}
-    for question in report.results.questions:
-        if reason := report.criteria[question.key].alpha.reason:
-            labels.setdefault(reason, []).append(question.label)
-    return [f"Alpha is undefined for {listing(names)} ({reason})." for reason, names in labels.items()]
-
-
-def _data_notes(report: Report) -> list[str]:
-    dataset = report.study.dataset
-    return [dataset.note] if dataset and dataset.note else []

@@ -1,12 +1,16 @@
 from django.urls import path
 
-from generation.admin.pages import guarded
-from reporting import views
-
-_VIEW = "studies.view_study"
+from reporting import texts, views
+from reporting.query import report_view
 
 app_name = "reporting"
 urlpatterns = [
-    path("", guarded(views.report_page, _VIEW), name="report"),
-    path("as/<slug:name>/", guarded(views.report_file, _VIEW), name="file"),
+    path("", report_view(views.summary), name="report"),
+    path("comparisons/", report_view(views.pairs), name="pairs"),
+    path("agreement/", report_view(views.agreement), name="agreement"),
+    path("metrics/", report_view(views.metrics), name="metrics"),
+    path("texts/", report_view(texts.texts), name="texts"),
+    path("texts/source/", report_view(texts.source), name="source"),
+    path("as/<slug:name>/", report_view(views.file), name="file"),
+    path("plot/<slug:kind>.<slug:suffix>", report_view(views.plot), name="plot"),
 ]

@@ -1,28 +1,185 @@
-"""The report's pages in the admin."""
+"""The report's pages and downloads in the admin."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 
-from annotation.studies.models import Study
+from eliteplm.errors import unknown
+from eliteplm.tables import Column, Row, Table
+from eliteplm.tasks import TURING
 from generation.admin.pages import download, page
+from reporting.findings import findings
 from reporting.formats import FORMATS
-from reporting.report import build_report
-from reporting.tables import main_table, whole_table
+from reporting.methods import methods_paragraph
+from reporting.notes import warnings
+from reporting.plots import KINDS, MEDIA_TYPES, PlotChoice, draw
+from reporting.query import option_pairs, url_for
+from reporting.report import Report
+from reporting.tables import TABLES, get_table
+from reporting.tables.results import ALPHA_ROW, all_columns, chosen_columns
+
+_TABS = {"report": "Summary", "pairs": "Comparisons", "agreement": "Agreement", "metrics": "Metrics", "texts": "Texts"}
 
 
-def report_page(request: HttpRequest, pk: int) -> HttpResponse:
-    report = build_report(get_object_or_404(Study, pk=pk))
-    context = {
+def tab(request: HttpRequest, report: Report, name: str, template: str = "blocks", **context: Any) -> HttpResponse:
+    frame = {
         "study": report.study,
-        "table": main_table(report),
-        "whole": whole_table(report),
-        "formats": FORMATS,
+        "warnings": warnings(report),
+        "tabs": [(label, url_for(report, each), each == name) for each, label in _TABS.items()],
+        "exports": [(kind.label, url_for(report, "file", key)) for key, kind in FORMATS.items() if key != "table"],
+        "kept": option_pairs(report),
     }
-    return page(request, "reporting/report.html", f"Report: {report.study}", context)
+    return page(request, f"reporting/{template}.html", f"Report: {report.study}", frame | context)
 
 
-def report_file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+def chosen(request: HttpRequest, parameter: str, labels: Mapping[str, str], default: str) -> dict[str, Any]:
+    """A select box, with the value that the request gave it."""
+    value = request.GET.get(parameter) or default
+    if value != default and value not in labels:
+        raise unknown(parameter, value, labels)
+    return {"name": parameter, "labels": labels, "value": value}
+
+
+def _table(report: Report, name: str, link: Callable[[Row, Column], str], *, only: str = "") -> dict[str, Any]:
+    """A table whose cells lead to their texts. `only` keeps the rows of one criterion."""
+    table = get_table(report, name)
+    rows = [
+        replace(row, links={each.key: link(row, each) for each in table.columns if row.show(each).text != "–"})
+        for row in table.rows
+        if only in ("", row.key)
+    ]
+    table = replace(table, rows=rows, warnings=())
+    files = [(FORMATS[kind].label, url_for(report, "file", kind, table=name)) for kind in ("latex", "csv")]
+    return {"id": name, "title": TABLES[name][0], "table": _without_heading(table) if only else table, "files": files}
+
+
+def _without_heading(table: Table) -> Table:
+    """Where every row has the same criterion, the next column heads the rows."""
+    first, *rest = table.columns
+    rows = [replace(row, title=row.show(first).text) for row in table.rows]
+    return replace(table, heading=first, columns=rest, rows=rows)
+
+
+def _plot(report: Report, kind: str, **query: str) -> dict[str, Any]:
+    files = [(each.upper(), url_for(report, "plot", kind, each, **query)) for each in MEDIA_TYPES]
+    return {"id": f"{kind}-plot", "title": KINDS[kind], "image": files[0][1], "files": files}
+
+
+def _by_system(report: Report) -> Callable[[Row, Column], str]:
+    columns = all_columns(report)
+
+    def link(row: Row, column: Column) -> str:
+        measure = column.key if column.key in columns else ""
+        if row.key == ALPHA_ROW:
+            return url_for(report, "texts", measure=measure, order="disagreement")
+        return url_for(report, "texts", system=row.key, measure=measure, order="lowest")
+
+    return link
+
+
+def _criterion_box(request: HttpRequest, report: Report, *, with_metrics: bool = False) -> dict[str, Any]:
+    labels = {key: each.label for key, each in all_columns(report).items() if with_metrics or key in report.criteria}
+    return chosen(request, "criterion", labels, list(report.criteria)[-1])
+
+
+def summary(request: HttpRequest, report: Report) -> HttpResponse:
+    blocks = [
+        _table(report, "results", _by_system(report)),
+        *([_plot(report, "means")] if report.entries else []),
+        _table(
+            report, "turing", lambda row, _: url_for(report, "texts", system=row.key, measure=TURING, order="highest")
+        ),
+    ]
+    shown = {column.key for column in chosen_columns(report)}
+    return tab(
+        request,
+        report,
+        "report",
+        "summary",
+        blocks=blocks,
+        findings=findings(report),
+        methods=methods_paragraph(report),
+        options=report.options,
+        columns=[(column, column.key in shown) for column in all_columns(report).values()],
+    )
+
+
+def pairs(request: HttpRequest, report: Report) -> HttpResponse:
+    box = _criterion_box(request, report, with_metrics=True)
+    key = box["value"]
+
+    def link(row: Row, _: Column) -> str:
+        return url_for(
+            report, "texts", measure=key, system=str(row.cells["a"]), against=str(row.cells["b"]), order="highest"
+        )
+
+    table = _table(report, "comparisons", link, only=key)
+    tested = any(row.cells["p"] is not None for row in table["table"].rows)
+    blocks = [
+        *([_plot(report, "pairs", criterion=key)] if tested else []),
+        _table(report, "ranks", _by_system(report)),
+        table,
+    ]
+    return tab(request, report, "pairs", boxes=[box], blocks=blocks)
+
+
+def agreement(request: HttpRequest, report: Report) -> HttpResponse:
+    def link(row: Row, _: Column) -> str:
+        return url_for(report, "texts", measure=row.key, order="disagreement", rater=str(row.cells.get("rater", "")))
+
+    box = _criterion_box(request, report)
+    raters = _table(report, "raters", link, only=box["value"])
+    # Exports give pseudonyms only. Here the researcher also sees the name that a rater was imported under.
+    names = {
+        report.study.pseudonym(number): name
+        for number, name in report.study.campaign.participants.values_list("number", "name")
+    }
+    rows = [
+        row if names[row.title] == row.title else replace(row, title=f"{row.title} ({names[row.title]})")
+        for row in raters["table"].rows
+    ]
+    raters |= {"table": replace(raters["table"], rows=rows), "boxes": [box]}
+    blocks = [_table(report, "agreement", link), *([_plot(report, "distributions")] if report.entries else []), raters]
+    return tab(request, report, "agreement", blocks=blocks)
+
+
+def metrics(request: HttpRequest, report: Report) -> HttpResponse:
+    if not report.metrics:
+        return tab(
+            request, report, "metrics", nothing="There are no metrics, because no stored outputs go with these ratings."
+        )
+    criterion = _criterion_box(request, report)
+    metric = chosen(
+        request, "metric", {key: each.label for key, each in report.metrics.items()}, next(iter(report.metrics))
+    )
+    keys = {each.label: key for key, each in report.metrics.items()}
+    rated = report.criteria[criterion["value"]].ranks
+    blocks = [
+        *([_plot(report, "metric", criterion=criterion["value"], metric=metric["value"])] if rated else []),
+        _table(
+            report,
+            "correlations",
+            lambda row, _: url_for(report, "texts", measure=keys[str(row.cells["metric"])], order="highest"),
+            only=criterion["value"],
+        ),
+        _table(report, "variety", _by_system(report)),
+        _table(report, "whole", _by_system(report)),
+    ]
+    return tab(request, report, "metrics", boxes=[criterion, metric], blocks=blocks)
+
+
+def file(request: HttpRequest, report: Report, name: str) -> HttpResponse:
     if (kind := FORMATS.get(name)) is None:
         raise Http404
-    study = get_object_or_404(Study, pk=pk)
-    return download(kind.write(build_report(study)), f"{study.name}-report", kind.suffix, kind.media_type)
+    table = request.GET.get("table")
+    return download(kind.write(report, table), f"{report.study.name}-{table or 'report'}", kind.suffix, kind.media_type)
+
+
+def plot(request: HttpRequest, report: Report, kind: str, suffix: str) -> HttpResponse:
+    if suffix not in MEDIA_TYPES:
+        raise Http404
+    choice = PlotChoice(kind, request.GET.get("criterion", ""), request.GET.get("metric", ""))
+    name = f"{report.study.name} {kind} {choice.criterion} {choice.metric}"
+    return download(draw(report, choice, suffix), name, suffix, MEDIA_TYPES[suffix])

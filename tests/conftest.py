@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -50,3 +51,17 @@ def cli(db):
         return result
 
     return run
+
+
+@pytest.fixture
+def report(cli):
+    return lambda name, *options: json.loads(cli("report", name, "--format", "json", *options).stdout)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def to_file(content, name="file.csv"):
+        (tmp_path / name).write_text(content)
+        return tmp_path / name
+
+    return to_file

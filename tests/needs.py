@@ -11,11 +11,11 @@ def need(present, reason):
 
 
 def need_model(name):
-    from eliteplm.engines.catalogue import describe_model
+    from eliteplm.engines.catalogue import find_revision
     from eliteplm.errors import InputError
 
     try:
-        describe_model(name)
+        find_revision(name)
     except InputError as error:
         need(False, str(error))
     return name

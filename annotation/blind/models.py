@@ -89,13 +89,18 @@ class Candidate(models.Model):
 
 class Participant(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="participants")
+    # The name may be a crowd platform's id. Reports and bundles go by the number.
     name = models.CharField(max_length=MAX_LENGTH)
+    number = models.PositiveIntegerField()
     token = models.CharField(max_length=64, unique=True, default=new_token)
     started_at = models.DateTimeField(null=True)
     seen_at = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["campaign", "name"], name="participant_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "name"], name="participant_once"),
+            models.UniqueConstraint(fields=["campaign", "number"], name="number_once"),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -140,6 +145,8 @@ class Response(models.Model):
         COUNTED = "counted"
         # Kept, but in no mean: the item was full, or the study closed, by the time it arrived.
         LATE = "late"
+        EXCLUDED = "excluded"
+        DISPLACED = "displaced"
 
     assignment = models.OneToOneField(Assignment, models.PROTECT, related_name="response")
     status = models.CharField(max_length=10, choices=Status)

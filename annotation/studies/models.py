@@ -18,6 +18,9 @@ class Study(models.Model):
     sources_eligible = models.PositiveIntegerField(null=True)
     sources_uncovered = models.PositiveIntegerField(default=0)
     simulated = models.BooleanField(default=False)
+    # Its ratings came from a file or a bundle; `interim_copy` is for the bundle of an unfinished study.
+    imported = models.BooleanField(default=False)
+    interim_copy = models.BooleanField(default=False)
     created_at = models.DateTimeField("created", auto_now_add=True)
 
     class Meta:
@@ -26,6 +29,9 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def pseudonym(self, number: int) -> str:
+        return f"{'simulated' if self.simulated else 'annotator'}-{number}"
 
 
 class Origin(models.Model):
@@ -39,6 +45,7 @@ class Origin(models.Model):
     system = models.CharField(max_length=MAX_LENGTH)
     output = models.ForeignKey(Output, models.PROTECT, null=True, related_name="origins")
     candidate = models.ForeignKey(Candidate, models.PROTECT, null=True, related_name="+")
+    absence = models.CharField(max_length=10, blank=True)  # "empty" or "failed"
 
     class Meta:
         indexes = [models.Index(fields=["study", "example_key"], name="origins_of_source")]

@@ -109,6 +109,7 @@ def _copy_texts(study: Study, runs: Sequence[Run], examples: Sequence[Example]) 
             system=systems[output.run_id],
             output=output,
             candidate=candidates.get((output.example_id, output.text.strip())),
+            absence="" if output.status == Output.Status.OK else output.status,
         )
         for output in outputs
     )

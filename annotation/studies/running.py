@@ -37,6 +37,8 @@ def _set_status(study: Study, status: Campaign.Status) -> None:
 def _check_takes_people(study: Study) -> None:
     if study.simulated:
         raise InputError(f"{study.name!r} holds simulated ratings, so people cannot rate in it.")
+    if study.imported:
+        raise InputError(f"{study.name!r} holds imported ratings, so people cannot rate in it.")
 
 
 @transaction.atomic
@@ -48,7 +50,8 @@ def invite(study: Study, *, count: int = 1) -> list[Participant]:
     campaign = Campaign.objects.select_for_update().get(pk=study.campaign_id)
     first = campaign.participants.count() + 1
     return Participant.objects.bulk_create(
-        Participant(campaign=campaign, name=f"annotator-{number}") for number in range(first, first + count)
+        Participant(campaign=campaign, name=study.pseudonym(number), number=number)
+        for number in range(first, first + count)
     )
 
 
@@ -61,11 +64,13 @@ class Completion:
     filled: int
     wanted: int
 
-    @property
-    def is_complete(self) -> bool:
-        return self.filled == self.wanted
-
 
 def completion_of(study: Study) -> Completion:
     counts = study.campaign.slots.aggregate(wanted=Count("pk"), taken=Count("pk", filter=Q(filled=True)))
     return Completion(counts["taken"], counts["wanted"])
+
+
+def is_interim(study: Study) -> bool:
+    """Whether more ratings are expected."""
+    collecting = study.campaign.status != Campaign.Status.CLOSED
+    return study.interim_copy or (collecting and study.campaign.slots.filter(filled=False).exists())

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from annotation.blind.models import Answer, Response
 from annotation.studies.models import Study
@@ -9,12 +10,16 @@ from eliteplm.stats import Rating, Ratings, Scale
 from eliteplm.stats.estimate import YES_OR_NO
 from eliteplm.tasks import TURING, Question
 
+_COUNTED = Response.Status.COUNTED.value
+
 
 @dataclass(frozen=True)
 class Judgment:
     """One rater's answers about one text."""
 
     rater: str
+    """A pseudonym."""
+    name: str
     status: str
     submitted_at: datetime | None
     seconds: float | None
@@ -32,9 +37,9 @@ class Entry:
     same_text_as: str | None
     judgments: list[Judgment]
 
-    @property
+    @cached_property
     def counted(self) -> list[Judgment]:
-        return [judgment for judgment in self.judgments if judgment.status == Response.Status.COUNTED]
+        return [judgment for judgment in self.judgments if judgment.status == _COUNTED]
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,7 @@ class Results:
     questions: list[Question]
     entries: list[Entry]
 
+    @cached_property
     def in_report(self) -> list[Entry]:
         """The rated texts, and the empty or failed outputs that stand beside them.
 
@@ -58,7 +64,7 @@ class Results:
 
     def ratings(self) -> dict[str, Ratings]:
         """Each criterion's counted ratings. An empty or failed output gets the lowest score, and "machine"."""
-        entries = [(entry, entry.counted) for entry in self.in_report()]
+        entries = [(entry, entry.counted) for entry in self.in_report]
         tables = {}
         for question in self.questions:
             key, factor = question.key, 100 if question.key == TURING else 1
@@ -75,7 +81,10 @@ class Results:
                 if key in judgment.answers
             ]
             rows += [Rating(entry.source, entry.system, None, question.low) for entry, _ in entries if entry.absence]
-            tables[key] = Ratings.of(rows, YES_OR_NO if key == TURING else Scale.of_points(question.low, question.high))
+            values = {row.value for row in rows}
+            continuous = len(values) > 11 and any(value % 1 for value in values)
+            scale = YES_OR_NO if key == TURING else Scale.of_points(question.low, question.high, continuous=continuous)
+            tables[key] = Ratings.of(rows, scale)
         return tables
 
 
@@ -86,9 +95,9 @@ def unblind(study: Study) -> Results:
         Answer.objects.filter(criterion__in=criteria).values_list("response", "candidate", "criterion", "value")
     )
     responses = Response.objects.filter(assignment__participant__campaign=study.campaign_id).values_list(
-        "pk", "assignment__participant__name", "status", "submitted_at", "seconds"
+        "pk", "assignment__participant__number", "assignment__participant__name", "status", "submitted_at", "seconds"
     )
-    facts = {row[0]: row[1:] for row in responses}
+    facts = {row[0]: (study.pseudonym(row[1]), *row[2:]) for row in responses}
     judgments: dict[int | None, dict[int, Judgment]] = {}
     for response, candidate, criterion, value in answers:
         own = judgments.setdefault(candidate, {})
@@ -98,7 +107,7 @@ def unblind(study: Study) -> Results:
 
     entries = []
     first_author: dict[int | None, str] = {}
-    origins = study.origins.order_by("pk").values_list("example_key", "system", "candidate", "output__status")
+    origins = study.origins.order_by("pk").values_list("example_key", "system", "candidate", "absence")
     for source, system, candidate, status in origins:
         author = first_author.setdefault(candidate, system) if candidate else system
         said = [judgment for _, judgment in sorted(judgments.get(candidate, {}).items())]

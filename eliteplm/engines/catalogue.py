@@ -31,7 +31,7 @@ class ModelFacts:
 
 def describe_model(model: str) -> ModelFacts:
     transformers.logging.set_verbosity_error()
-    revision = folder_revision(model) if Path(model).is_dir() else _hub_revision(model)
+    revision = find_revision(model)
     with loading(model):
         config = transformers.AutoConfig.from_pretrained(model, **location(model, revision))
         _check_writes_text(model, config)
@@ -56,6 +56,10 @@ def describe_model(model: str) -> ModelFacts:
     window = min((limit for limit in limits if isinstance(limit, int) and 0 < limit < 10**8), default=1024)
     settings = {name: value for name, value in own.to_diff_dict().items() if value is not None}
     return ModelFacts(revision, style, window, settings)
+
+
+def find_revision(model: str) -> str:
+    return folder_revision(model) if Path(model).is_dir() else _hub_revision(model)
 
 
 def location(model: str, revision: str) -> dict[str, Any]:

@@ -4,7 +4,8 @@
 100.0
 """
 
-from eliteplm.metrics.scores import Scores, metric_label
+from eliteplm.metrics.catalogue import metric_label
+from eliteplm.metrics.scores import Scores, compare_scores
 from eliteplm.metrics.scoring import score
 
-__all__ = ["Scores", "metric_label", "score"]
+__all__ = ["Scores", "compare_scores", "metric_label", "score"]

@@ -10,6 +10,7 @@ from eliteplm.metrics import rouge
 from eliteplm.metrics.meteor import Meteor
 from eliteplm.metrics.scores import Scores
 from eliteplm.metrics.tokens import choose_tokenizer, flatten, space_characters
+from eliteplm.metrics.variety import describe_texts
 
 
 def score(
@@ -19,12 +20,14 @@ def score(
     keys: Sequence[str] | None = None,
     tokenizer: str | None = None,
 ) -> dict[str, Scores]:
-    """ROUGE, BLEU and METEOR. `references` holds a list for each output.
+    """ROUGE, BLEU, METEOR, chrF, length, distinct-n and repetition. `references` holds a list for each output.
 
-    An output without a reference is left out; an empty output scores 0. `keys` name the outputs, and count
-    from 1 by default. `tokenizer` is "ascii", "unicode" or "characters", and by default suits the references.
+    Metrics that need a reference leave out an output that has none; an empty output scores 0. `keys` name the
+    outputs, and count from 1 by default. `tokenizer` is "ascii", "unicode" or "characters", and by default suits
+    the references.
     """
     from sacrebleu.metrics.bleu import BLEU
+    from sacrebleu.metrics.chrf import CHRF
 
     if len(outputs) != len(references) or any(isinstance(texts, str) for texts in references):
         raise InputError("Give one list of references for each output.")
@@ -34,10 +37,13 @@ def score(
     bleu_tokenizer = "13a+characters" if tokenizer == "characters" else "13a"
     bleu, meteor = BLEU(effective_order=True), Meteor(bleu_tokenizer)
 
-    rouge_rows, bleu_rows, meteor_rows = [], [], []
+    chrf = CHRF()
+    rouge_rows, bleu_rows, meteor_rows, chrf_rows = [], [], [], []
     for number in scored:
         rouge_rows.append(rouge.rouge(outputs[number], references[number], tokenizer))
         texts = [flatten(text) for text in (outputs[number], *references[number])]
+        # chrF's score object, unlike BLEU's, does not carry its counts.
+        chrf_rows += chrf._extract_corpus_statistics(texts[:1], [[text] for text in texts[1:]])
         if tokenizer == "characters":
             texts = [space_characters(text) for text in texts]
         counts = bleu.sentence_score(texts[0], texts[1:])
@@ -61,5 +67,7 @@ def score(
             bleu_rows,
         ),
         scores(meteor.key, meteor.signature, meteor_rows, meteor.note),
+        scores("chrf", f"{refs}|case:mixed|eff:yes|nc:6|nw:0|space:no|version:{version('sacrebleu')}", chrf_rows),
+        *describe_texts(outputs, keys),
     ]
     return {result.metric: result for result in results}

@@ -13,6 +13,7 @@ from eliteplm.breaks import lines
 # These scripts put no space between words, so each character counts as one.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
+_MAY_END_A_SENTENCE = re.compile(r"[.!?]|[^\n -~]")
 _UNICODE_WORD = regex.compile(rf"(?V1)[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+")
 _UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
 _LETTER = regex.compile(r"\p{L}")
@@ -58,7 +59,7 @@ def flatten(text: str) -> str:
 def sentences(text: str) -> list[str]:
     """A text's own sentence breaks where it marks them; otherwise those that sentencex finds."""
     parts = lines(text)
-    if "<t>" in text:
+    if "<t>" in text or not _MAY_END_A_SENTENCE.search(text):
         return parts
     return [sentence for part in parts for sentence in sentencex.segment("en", part)]
 

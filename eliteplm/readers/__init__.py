@@ -3,5 +3,17 @@
 from eliteplm.readers.examples import ExampleRecord, read_examples
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.outputs import OutputRecord, read_outputs
+from eliteplm.readers.ratings import RatingRecord, RatingsFile, read_ratings
+from eliteplm.readers.scores import read_scores
 
-__all__ = ["ExampleRecord", "InputFile", "OutputRecord", "read_examples", "read_outputs"]
+__all__ = [
+    "ExampleRecord",
+    "InputFile",
+    "OutputRecord",
+    "RatingRecord",
+    "RatingsFile",
+    "read_examples",
+    "read_outputs",
+    "read_ratings",
+    "read_scores",
+]

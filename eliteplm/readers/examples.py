@@ -59,6 +59,8 @@ def read_examples(
             f"{missing:,} of {count(len(examples), 'example')} without a reference. "
             "People can rate their outputs, but they have no Gold text and no reference-based scores."
         )
+    if task == "question-generation" and not any(example.answer for example in examples):
+        file.note("there are no answers, so models will be asked for any question about each passage.")
     return examples
 
 

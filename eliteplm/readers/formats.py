@@ -27,6 +27,13 @@ def read_rows(file: InputFile, fields: Fields, chosen: Iterable[str] = ()) -> Ro
     return table
 
 
+def read_table(file: InputFile, fields: Fields, chosen: Iterable[str] = ()) -> Rows:
+    """The rows of a file that cannot be plain text."""
+    if (table := read_rows(file, fields, chosen)) is None:
+        raise file.error(f"expected a table with the columns {', '.join(list(fields)[:3])} and so on.")
+    return table
+
+
 def read_lines(file: InputFile, *, at_least: int = 0) -> list[str]:
     """One text a line. Blank lines at the end are dropped, as long as `at_least` lines remain."""
     lines = file.lines()

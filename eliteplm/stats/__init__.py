@@ -1,8 +1,36 @@
 """Statistics for ratings and metrics, usable from a notebook. `docs/methods.md` states each method."""
 
 from eliteplm.stats.agreement import alpha
-from eliteplm.stats.estimate import Estimate, Scale
+from eliteplm.stats.comparisons import Comparison, compare_systems, holm, rank_ranges
+from eliteplm.stats.concordance import RaterAgreement, fleiss_kappa, percent_agreement, rater_agreement
+from eliteplm.stats.correlation import item_correlations, system_correlations
+from eliteplm.stats.estimate import YES_OR_NO, Estimate, Scale
 from eliteplm.stats.means import system_means
 from eliteplm.stats.ratings import Rating, Ratings
+from eliteplm.stats.rescaling import distributions, z_scores
+from eliteplm.stats.turing import TuringResult, judges_accuracy, turing_test
 
-__all__ = ["Estimate", "Rating", "Ratings", "Scale", "alpha", "system_means"]
+__all__ = [
+    "YES_OR_NO",
+    "Comparison",
+    "Estimate",
+    "RaterAgreement",
+    "Rating",
+    "Ratings",
+    "Scale",
+    "TuringResult",
+    "alpha",
+    "compare_systems",
+    "distributions",
+    "fleiss_kappa",
+    "holm",
+    "item_correlations",
+    "judges_accuracy",
+    "percent_agreement",
+    "rank_ranges",
+    "rater_agreement",
+    "system_correlations",
+    "system_means",
+    "turing_test",
+    "z_scores",
+]

@@ -1,7 +1,7 @@
 """A number with its 95% interval, and the scale that it lives on."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -22,9 +22,9 @@ class Scale:
     level: Level = "interval"
 
     @classmethod
-    def of_points(cls, low: float, high: float) -> Self:
-        """A rating scale: ordinal with up to 11 points, interval with more."""
-        if high - low <= 10:
+    def of_points(cls, low: float, high: float, *, continuous: bool = False) -> Self:
+        """A rating scale: ordinal with up to 11 points, interval with more or where it is `continuous`."""
+        if high - low <= 10 and not continuous:
             return cls(low, high, 1.0, "ordinal")
         return cls(low, high, (high - low) / 10, "interval")
 
@@ -59,4 +59,4 @@ class Estimate:
 
     def as_json(self) -> dict[str, Any]:
         always = ("value", "low", "high", "n")
-        return {key: value for key, value in asdict(self).items() if key in always or value is not None}
+        return {key: value for key, value in vars(self).items() if key in always or value is not None}

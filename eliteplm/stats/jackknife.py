@@ -9,15 +9,21 @@ from eliteplm.stats.uncertainty import Clusters, Statistic
 
 
 def jackknife(
-    rows: Floats, score: Callable[[Floats], Floats], scale: Scale, *, places: Integers, size: int
+    rows: Floats,
+    score: Callable[[Floats], Floats],
+    scale: Scale,
+    *,
+    places: Integers,
+    size: int,
+    total: Floats | None = None,
 ) -> Statistic:
     """Score the sum of `rows`, and again without each row (Efron and Tibshirani 1993, chapter 11).
 
     For a mean this gives the usual standard error. `places` gives each row's source, out of `size`, so that
-    two systems' statistics line up when subtracted.
+    two systems' statistics line up when subtracted. `total` is for a whole that is not the sum of its rows.
     """
     n = len(rows)
-    total = rows.sum(axis=0)
+    total = rows.sum(axis=0) if total is None else total
     pull, share = np.zeros(size), np.zeros(size)
     share[places] = 1 / n
     if n > 1:

@@ -12,16 +12,17 @@ def system_means(ratings: Ratings) -> dict[str, Estimate]:
     return {system: statistic.estimate() for system, statistic in mean_statistics(ratings).items()}
 
 
-def mean_statistics(ratings: Ratings) -> dict[str, Statistic]:
+def mean_statistics(ratings: Ratings, *, item: Integers | None = None) -> dict[str, Statistic]:
+    """Each item weighs the same. `item` groups the ratings otherwise than by source and system."""
     # A score given by rule has no rater to share it with, so it is a cluster of its own.
     rater = np.where(ratings.rater < 0, len(ratings.raters) + ratings.source, ratings.rater)
     cell = pair_codes(ratings.source, rater)
-    item = ratings.item
+    item = ratings.item if item is None else item
     per_item = np.bincount(item)[item]
     statistics = {}
     for code, system in enumerate(ratings.systems):
         own = np.flatnonzero(ratings.system == code)
-        items = len(np.unique(item[own]))
+        items = int(np.count_nonzero(np.bincount(item[own])))
         weight = 1 / (per_item[own] * items)
         values = ratings.value[own]
         mean = float(np.clip(weight @ values, values.min(), values.max()))
@@ -30,11 +31,11 @@ def mean_statistics(ratings: Ratings) -> dict[str, Statistic]:
             value=mean,
             scale=ratings.scale,
             n=items,
-            fewest_sources=items,
+            fewest_sources=int(np.count_nonzero(np.bincount(ratings.source[own]))),
             sources=_clusters(ratings.source, own, pull, weight),
             raters=_clusters(rater, own, pull, weight),
             cells=_clusters(cell, own, pull, weight),
-            fewest_raters=int(np.count_nonzero(np.unique(ratings.rater[own]) >= 0)),
+            fewest_raters=int(np.count_nonzero(np.bincount(ratings.rater[own] + 1)[1:])),
         )
     return statistics
 

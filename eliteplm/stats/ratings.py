@@ -1,10 +1,12 @@
 """One criterion's ratings, as arrays."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eliteplm.errors import InputError
 from eliteplm.stats.estimate import Floats, Integers, Scale
@@ -50,7 +52,7 @@ class Ratings:
     system: Integers
     rater: Integers
     value: Floats
-    distinct: np.typing.NDArray[np.bool_]
+    distinct: NDArray[np.bool_]
     """True for answers that a rater gave, leaving out the copies that a shared text makes."""
 
     @classmethod
@@ -67,6 +69,19 @@ class Ratings:
         names = [name for name in raters if name is not None]
         return cls(scale, sources, systems, names, source, system, rater[1:] - 1, value, distinct)
 
-    @property
+    @cached_property
     def item(self) -> Integers:
         return pair_codes(self.source, self.system)
+
+    def where(self, kept: NDArray[np.bool_]) -> Self:
+        """Some of the ratings. Systems that are left with none are dropped."""
+        present, system = np.unique(self.system[kept], return_inverse=True)
+        return replace(
+            self,
+            systems=[self.systems[code] for code in present],
+            source=self.source[kept],
+            system=system,
+            rater=self.rater[kept],
+            value=self.value[kept],
+            distinct=self.distinct[kept],
+        )

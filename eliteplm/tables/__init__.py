@@ -3,7 +3,7 @@
 from eliteplm.tables.latex import to_latex
 from eliteplm.tables.markup import to_html, to_markdown
 from eliteplm.tables.plain import to_text
-from eliteplm.tables.sheets import to_csv
+from eliteplm.tables.sheets import to_csv, to_records, to_xlsx
 from eliteplm.tables.table import Cell, Column, Row, Table, mark_best
 
 __all__ = [
@@ -16,5 +16,7 @@ __all__ = [
     "to_html",
     "to_latex",
     "to_markdown",
+    "to_records",
     "to_text",
+    "to_xlsx",
 ]

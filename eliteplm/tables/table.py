@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from eliteplm.names import GOLD, system_label
@@ -16,6 +17,7 @@ class Column:
     key: str
     label: str
     digits: int = 2
+    is_p: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Row:
         cell, digits = self.cells.get(column.key), self.digits or column.digits
         if isinstance(cell, str):
             return Shown(cell, is_number=False)
+        if column.is_p and isinstance(cell, float) and cell < 0.001:
+            return Shown("<0.001")
         if not isinstance(cell, Estimate):
             return Shown("–" if cell is None else f"{cell:,}" if isinstance(cell, int) else f"{cell:z.{digits}f}")
         if cell.value is None:
@@ -75,21 +79,25 @@ class Table:
             labels.setdefault(signature, []).append(label)
         return [f"{', '.join(names)}: {signature}" for signature, names in labels.items()]
 
+    @cached_property
+    def _text_columns(self) -> set[str]:
+        return {key for row in self.rows for key, cell in row.cells.items() if isinstance(cell, str)}
+
     def is_text(self, column: Column) -> bool:
-        return any(isinstance(row.cells.get(column.key), str) for row in self.rows)
+        return column.key in self._text_columns
 
 
-def mark_best(rows: Sequence[Row], columns: Sequence[str], *, digits: int = 2) -> list[Row]:
+def mark_best(rows: Sequence[Row], columns: Sequence[Column]) -> list[Row]:
     """Mark each column's highest and second highest model. Values that print alike tie; Gold takes no mark."""
     marks: list[dict[str, Mark]] = [{} for _ in rows]
     for column in columns:
         values = {
-            number: round(cell.value, digits)
+            number: round(cell.value, column.digits)
             for number, row in enumerate(rows)
-            if row.key != GOLD and isinstance(cell := row.cells.get(column), Estimate) and cell.value is not None
+            if row.key != GOLD and isinstance(cell := row.cells.get(column.key), Estimate) and cell.value is not None
         }
         top = sorted(set(values.values()), reverse=True)[:2] if len(values) > 1 else []
         for number, value in values.items():
             if value in top:
-                marks[number][column] = "best" if value == top[0] else "second"
+                marks[number][column.key] = "best" if value == top[0] else "second"
     return [replace(row, marks=own) for row, own in zip(rows, marks, strict=True)]

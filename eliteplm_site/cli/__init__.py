@@ -18,9 +18,11 @@ _COMMANDS = {
     "generate": ("generate", "Have a model write a text for each source."),
     "outputs": ("data", "Import or export systems' outputs."),
     "score": ("results", "Show each system's automatic scores."),
+    "metrics": ("metrics", "Add BERTScore, or your own metric's scores."),
     "study": ("study", "Create a study, open or close it, and invite annotators."),
-    "ratings": ("ratings", "Export a study's ratings."),
+    "ratings": ("ratings", "Import ratings collected elsewhere, or export a study's."),
     "report": ("results", "Report a study's human and automatic scores."),
+    "plot": ("results", "Draw one of a study's plots as SVG or PDF."),
 }
 
 

@@ -1,44 +1,64 @@
-"""`eliteplm score` and `eliteplm report`."""
+"""`eliteplm score`, `eliteplm report` and `eliteplm plot`."""
 
-from collections.abc import Iterable
+import sys
 from pathlib import Path
 
 import click
 
+from annotation.studies.models import Study
 from annotation.studies.running import get_study
 from eliteplm.errors import InputError
-from eliteplm.tables import to_csv, to_latex, to_markdown, to_text
+from eliteplm.pairs import parse_list
+from eliteplm.stats.turing import DEFAULT_MARGIN
 from eliteplm_site.cli.console import Command, dataset_option, output_option, tell, write
 from generation.datasets import get_dataset
 from generation.models import Run
 from generation.score_table import dataset_scores
 from generation.scoring import score_run
 from reporting.formats import FORMATS, json_text
-from reporting.report import build_report
+from reporting.methods import methods_paragraph
+from reporting.plots import KINDS, MEDIA_TYPES, PlotChoice, draw
+from reporting.report import Options, build_report
+from reporting.tables import TABLES
 
-_TABLE_FORMATS = {"table": to_text, "csv": to_csv, "latex": to_latex, "markdown": to_markdown}
+_format = click.option(
+    "--format", "kind", type=click.Choice(list(FORMATS)), help="[default: by --output's suffix, or table]"
+)
+_z_scores = click.option("--z-scores", is_flag=True, help="Standardise each rater's ratings first.")
 
 
-def _format(chosen: str | None, output: str | None, offered: Iterable[str]) -> str:
-    """The format that was asked for, or else the one that the file's suffix suggests."""
+def _choose_format(chosen: str | None, output: str | None) -> str:
     suffix = Path(output or "").suffix.lower()
-    return chosen or next((name for name in offered if suffix == f".{FORMATS[name].suffix}"), "table")
+    kind = chosen or next((name for name, each in FORMATS.items() if suffix == f".{each.suffix}"), "table")
+    if kind == "xlsx" and output is None and sys.stdout.isatty():
+        raise InputError("A workbook cannot go to the terminal. Give --output FILE.")
+    return kind
+
+
+def _scored(name: str) -> Study:
+    study = get_study(name)
+    for run in Run.objects.filter(dataset=study.dataset, system__in=study.systems).order_by("pk"):
+        score_run(run)
+    return study
 
 
 @click.command(cls=Command)
 @dataset_option
-@click.option("--format", "kind", type=click.Choice([*_TABLE_FORMATS, "json"]), help="[default: table]")
+@_format
+@click.option("--pairs", is_flag=True, help="Show the tests of every pair of systems. JSON always has them.")
 @output_option
-def score(dataset_name: str, kind: str | None, output: str | None) -> None:
+def score(dataset_name: str, kind: str | None, pairs: bool, output: str | None) -> None:
     """Show each system's automatic scores over all of its outputs."""
-    dataset = get_dataset(dataset_name)
+    dataset, kind = get_dataset(dataset_name), _choose_format(kind, output)
     for run in dataset.runs.exclude(kind=Run.Kind.REFERENCE):
         score_run(run)
     scores = dataset_scores(dataset)
     if not scores.scores:
         raise InputError(f"{dataset.name!r} has no outputs to score yet. Generate or import some first.")
-    kind = _format(kind, output, [*_TABLE_FORMATS, "json"])
-    write(json_text(scores.as_json()) if kind == "json" else _TABLE_FORMATS[kind](scores.as_table()), output)
+    if kind == "json":
+        write(json_text(scores.as_json()), output)
+    else:
+        write(FORMATS[kind].of_table(scores.as_pairs() if pairs else scores.as_table()), output)
     if kind in ("json", "csv"):
         for note in scores.notes:
             tell(f"Note: {note}")
@@ -46,11 +66,38 @@ def score(dataset_name: str, kind: str | None, output: str | None) -> None:
 
 @click.command(cls=Command)
 @click.argument("name")
-@click.option("--format", "kind", type=click.Choice(list(FORMATS)), help="[default: by --output's suffix, or table]")
+@_format
 @output_option
-def report(name: str, kind: str | None, output: str | None) -> None:
+@_z_scores
+@click.option("--table", type=click.Choice(list(TABLES)), help="One table alone.")
+@click.option("--columns", default="", metavar="A,B|all", help="The criteria and metrics of the main table.")
+@click.option("--margin", type=float, default=DEFAULT_MARGIN, show_default=True, help="For the Turing test, in points.")
+@click.option("--methods", is_flag=True, help="The methods paragraph alone.")
+def report(
+    name: str,
+    kind: str | None,
+    output: str | None,
+    z_scores: bool,
+    table: str | None,
+    columns: str,
+    margin: float,
+    methods: bool,
+) -> None:
     """Report a study's human and automatic scores."""
-    study = get_study(name)
-    for run in Run.objects.filter(dataset=study.dataset, system__in=study.systems):
-        score_run(run)
-    write(FORMATS[_format(kind, output, FORMATS)].write(build_report(study)), output)
+    kind = _choose_format(kind, output)
+    built = build_report(_scored(name), Options(z_scores, margin, tuple(parse_list(columns))))
+    write(methods_paragraph(built) + "\n" if methods else FORMATS[kind].write(built, table), output)
+
+
+@click.command(cls=Command)
+@click.argument("name")
+@click.argument("kind", type=click.Choice(list(KINDS)))
+@click.option("--output", required=True, metavar="FILE", help="It ends in .svg or .pdf.")
+@click.option("--criterion", default="", metavar="NAME", help="[default: all where they fit, or else the last]")
+@click.option("--metric", default="", metavar="NAME", help="[default: the first]")
+@_z_scores
+def plot(name: str, kind: str, output: str, criterion: str, metric: str, z_scores: bool) -> None:
+    """Draw one of a study's plots."""
+    if (suffix := Path(output).suffix.lower().lstrip(".")) not in MEDIA_TYPES:
+        raise InputError(f"{output}: a plot's file must end in .svg or .pdf.")
+    write(draw(build_report(_scored(name), Options(z_scores)), PlotChoice(kind, criterion, metric), suffix), output)

@@ -31,6 +31,7 @@ def demo(port: int) -> None:
     """Generate texts for a small sample, open a study, and serve it, from a data folder of its own."""
     serving.check_port("127.0.0.1", port)
     tell(f"Preparing the demo in {settings.DATA_FOLDER}. The first time, two models are downloaded (0.6 GB).")
+    tell("The links come when they have written their texts, which takes about two minutes on a CPU.")
     built = build_demo(execute=lambda run: run_in_foreground(run.job, str(run)))
 
     def announce(url: str) -> None:

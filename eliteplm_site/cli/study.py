@@ -3,14 +3,16 @@
 from urllib.parse import urlsplit
 
 import click
-from django.conf import settings
 
 from annotation.blind.models import Campaign
+from annotation.studies.bundle import export_bundle, import_bundle
 from annotation.studies.publishing import DEFAULT_SAMPLE, create_study
 from annotation.studies.running import close_study, completion_of, get_study, invite, link_of, open_study
 from eliteplm.errors import InputError
+from eliteplm.readers import InputFile
 from eliteplm.wording import count
-from eliteplm_site.cli.console import POSITIVE, SEED, Group, dataset_option, tell
+from eliteplm_site.cli.console import POSITIVE, SEED, Group, dataset_option, output_option, tell, write
+from eliteplm_site.serving import site_address
 from generation.datasets import get_dataset
 
 study = Group("study", help="Create a study, open or close it, and invite annotators.")
@@ -78,13 +80,29 @@ def close(name: str) -> None:
 @study.command("invite")
 @click.argument("name")
 @click.option("--count", "number", type=int, default=1, metavar="N", show_default=True)
-@click.option("--base-url", metavar="URL", help="[default: ELITEPLM_BASE_URL, or http://127.0.0.1:8000]")
+@click.option("--base-url", metavar="URL", help="[default: ELITEPLM_BASE_URL, or where the server last ran]")
 def invite_(name: str, number: int, base_url: str | None) -> None:
     """Print a personal link for each new annotator."""
-    found, base_url = get_study(name), base_url or settings.BASE_URL or "http://127.0.0.1:8000"
+    found, base_url = get_study(name), base_url or site_address()
     if urlsplit(base_url).scheme not in ("http", "https"):
         raise InputError(f"The base URL {base_url!r} must start with http:// or https://.")
     for participant in invite(found, count=number):
         click.echo(link_of(participant, base_url))
     if found.campaign.status != Campaign.Status.OPEN:
         tell(f"Note: the links work once you open the study. Its status is {found.campaign.status}.")
+
+
+@study.command("export")
+@click.argument("name")
+@output_option
+def export(name: str, output: str | None) -> None:
+    """Write a bundle: the design, texts, pseudonymous ratings and scores, in one JSON file."""
+    write(export_bundle(get_study(name)), output)
+
+
+@study.command("import")
+@click.argument("path", metavar="FILE")
+@click.option("--name", default="", help="[default: the study's own]")
+def import_(path: str, name: str) -> None:
+    """Import a bundle, as a closed study that gives the same report."""
+    click.echo(f"Imported {import_bundle(InputFile.open(path), name=name).name!r}.")

@@ -21,8 +21,10 @@ def simulate_ratings(study: Study) -> None:
         for candidate, text, references in texts
     }
     leniency = {
-        Participant.objects.create(campaign=study.campaign, name=f"simulated-{number + 1}"): chance.gauss(0, 0.05)
-        for number in range(_RATERS)
+        Participant.objects.create(campaign=study.campaign, name=study.pseudonym(number), number=number): chance.gauss(
+            0, 0.05
+        )
+        for number in range(1, _RATERS + 1)
     }
     while leniency:
         rater = chance.choice(list(leniency))

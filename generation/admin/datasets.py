@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from eliteplm.readers import read_examples, read_outputs
 from eliteplm.tasks import get_task
 from eliteplm.wording import count
+from generation.admin import metrics
 from generation.admin.forms import DatasetForm, OutputsForm
 from generation.admin.pages import PagesAdmin, as_input, download, form_page, page, posted, show_notes
 from generation.datasets import export_dataset, import_dataset
@@ -79,5 +80,9 @@ class DatasetAdmin(PagesAdmin):
         "add": ("add/", upload, "add"),
         "change": ("<int:pk>/", detail, "view"),
         "outputs": ("<int:pk>/outputs/", upload_outputs, "change"),
+        "scores": ("<int:pk>/scores/", metrics.upload_scores, "change"),
+        "bertscore": ("<int:pk>/bertscore/", metrics.bertscore, "change"),
+        "bertscore_status": ("<int:pk>/bertscore/status/", metrics.bertscore_status, "view"),
+        "bertscore_cancel": ("<int:pk>/bertscore/cancel/", metrics.cancel_bertscore, "change"),
         "export": ("<int:pk>/export/", export, "view"),
     }

@@ -18,6 +18,7 @@ from unfold.admin import ModelAdmin
 from eliteplm.errors import InputError
 from eliteplm.pairs import parse_pairs
 from eliteplm.readers import InputFile
+from generation.models import Job
 
 View = Callable[..., HttpResponse]
 AnyForm = TypeVar("AnyForm", bound=forms.Form)
@@ -101,6 +102,14 @@ class PairsField(forms.CharField):
             return parse_pairs(super().clean(value).splitlines(), form=self._form)
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
+
+
+def job_status(request: HttpRequest, job: Job | None) -> HttpResponse:
+    """A fragment that polls itself until the job ends, and then reloads the page around it."""
+    response = render(request, "generation/_status.html", {"job": job, "poll": request.path})
+    if not (job and job.is_active):
+        response["HX-Refresh"] = "true"
+    return response
 
 
 def download(content: str | bytes, name: str, suffix: str, media_type: str) -> HttpResponse:

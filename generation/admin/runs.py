@@ -13,15 +13,17 @@ from django.views.decorators.http import require_POST
 from eliteplm.decoding import parse_settings
 from eliteplm.errors import InputError
 from eliteplm.metrics import metric_label
+from eliteplm.metrics.catalogue import BUILT_IN, DESCRIPTIVE, in_metric_order
 from generation.admin.forms import LaunchForm
-from generation.admin.pages import PagesAdmin, download, form_page, page, posted
+from generation.admin.pages import PagesAdmin, download, form_page, job_status, page, posted
 from generation.jobs.queue import cancel_job
 from generation.models import Dataset, Run
 from generation.outputs import export_outputs, tally
 from generation.runs import RunRequest, launch_batch, resume_run
-from generation.scoring import as_scores, in_metric_order
+from generation.scoring import as_scores
 
 _RUNS = Run.objects.select_related("dataset", "job")
+_HEADLINE = [metric for metric in BUILT_IN if metric not in DESCRIPTIVE]
 
 
 def launch(request: HttpRequest) -> HttpResponse:
@@ -43,7 +45,7 @@ def launch(request: HttpRequest) -> HttpResponse:
 
 
 def _card(run: Run) -> dict[str, Any]:
-    scores = {score.metric: score for score in run.scores.defer("keys", "rows")}
+    scores = {score.metric: score for score in run.scores.filter(metric__in=_HEADLINE).defer("keys", "statistics")}
     return {
         "run": run,
         "tally": tally([run])[run.pk],
@@ -64,11 +66,7 @@ def card(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def status(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(_RUNS, pk=pk)
-    response = render(request, "generation/_status.html", {"run": run, "live": True})
-    if not (run.job and run.job.is_active):
-        response["HX-Refresh"] = "true"  # the counts and scores around it have changed too
-    return response
+    return job_status(request, get_object_or_404(_RUNS, pk=pk).job)
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
@@ -136,4 +134,4 @@ class RunAdmin(PagesAdmin):
 
     @admin.display(description="Status")
     def progress(self, run: Run) -> str:
-        return render_to_string("generation/_status.html", {"run": run, "live": True})
+        return render_to_string("generation/_run_status.html", {"run": run})

@@ -1,4 +1,4 @@
-"""The process that a worker starts for one attempt: `python -P -m generation.jobs.child JOB ATTEMPT`."""
+"""The process that a worker starts for one attempt. Its arguments are the job and the attempt."""
 
 import signal
 import sys

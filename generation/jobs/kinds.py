@@ -14,5 +14,6 @@ class Kind:
 
 KINDS = {
     "generate": Kind("generation.generating.execute", MODEL_QUEUE),
+    "bertscore": Kind("generation.bertscoring.execute", MODEL_QUEUE),
     "score": Kind("generation.scoring.execute", QUICK_QUEUE),
 }

@@ -3,7 +3,6 @@
 import logging
 import signal
 import subprocess
-import sys
 import threading
 import time
 
@@ -12,22 +11,24 @@ from django.db import connection
 
 from generation.jobs.attempt import claim_job
 from generation.jobs.queue import TASK_NAME, recover_job, sweep
+from generation.jobs.tether import start_tethered
 
 logger = logging.getLogger(__name__)
 
 _SWEEP_SECONDS = 10
 _children: set[subprocess.Popen[bytes]] = set()
+_stopping = threading.Event()
 
 
 def run_job(job_id: int) -> None:
     """A child process gives the GPU's memory back when it ends, and cannot take the worker down with it."""
-    if (attempt := claim_job(job_id)) is None:
+    if _stopping.is_set() or (attempt := claim_job(job_id)) is None:
         return
-    # Without -P, a generation.py in the user's folder would shadow our package.
-    command = [sys.executable, "-P", "-m", "generation.jobs.child", str(job_id), str(attempt.number)]
     connection.close()
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as child:
+    with start_tethered("generation.jobs.child", str(job_id), str(attempt.number)) as child:
         _children.add(child)
+        if _stopping.is_set():
+            child.terminate()
         code = child.wait()
         _children.discard(child)
     if code in (-signal.SIGTERM, -signal.SIGINT):
@@ -56,6 +57,7 @@ def _start_sweeping(**_: object) -> None:
 
 
 def _stop_children(**_: object) -> None:
+    _stopping.set()
     for child in list(_children):
         child.terminate()
 

@@ -70,6 +70,7 @@ def test_upload_generate_rate_and_export(browser, tmp_path):
 
         admin.get_by_role("link", name="Report", exact=True).click()
         expect(admin.locator("#results")).to_contain_text("Krippendorff")
+        admin.get_by_text("Export", exact=True).click()
         with admin.expect_download() as download:
             admin.get_by_role("link", name="CSV", exact=True).click()
         rows = {row["system"]: row for row in csv.DictReader(download.value.path().read_text().splitlines())}

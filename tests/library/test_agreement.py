@@ -3,8 +3,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from statsmodels.stats import inter_rater
 
-from eliteplm.stats import Rating, Ratings, Scale, agreement, alpha
+from benchmarks.coverage import webnlg
+from eliteplm.stats import Rating, Ratings, Scale, agreement, alpha, fleiss_kappa, percent_agreement, rater_agreement
 
 
 def table(*raters, level="ordinal", high=5):
@@ -58,3 +60,27 @@ def test_the_lean_computation_equals_the_package(seed, level):
         patch.setattr(agreement, "_PACKAGE_LIMIT", 0)
         ours = alpha(table(*[[None if np.isnan(value) else value for value in row] for row in data], level=level))
     assert ours.value == pytest.approx(krippendorff.alpha(data, level_of_measurement=level))
+
+
+@pytest.mark.parametrize(("second", "expected"), [([4, 4, 4, 4], 100), ([4, 4, 4, 2], 75)])
+def test_percent_agreement(second, expected):
+    assert percent_agreement(table([4, 4, 4, 4], second)).value == expected
+
+
+@given(st.integers(0, 10_000))
+def test_kappa_equals_statsmodels(seed):
+    data = np.random.default_rng(seed).integers(0, 6, (3, 15))
+    expected = inter_rater.fleiss_kappa(inter_rater.aggregate_raters(data.T)[0])
+    assert fleiss_kappa(table(*data.tolist())).value == pytest.approx(expected)
+
+
+def test_webnlgs_published_kappa(reference_data):
+    criteria = webnlg(reference_data)
+    kappas = [fleiss_kappa(each.where(np.bincount(each.item)[each.item] == 3)).value for each in criteria]
+    assert [round(kappas[place], 3) for place in (0, 2)] == [0.166, 0.113]
+
+
+def test_each_rater_is_set_against_the_mean_of_the_others():
+    first = rater_agreement(table([2, 3, 5, 1], [1, 2, 3, None], [1, 4, 3, None]))["0"]
+    assert (first.ratings, first.shared_items, first.offset) == (4, 3, 1)
+    assert first.correlation == pytest.approx(np.corrcoef([2, 3, 5], [1, 3, 3])[0, 1])

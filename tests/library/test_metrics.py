@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 import sacrebleu
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from rouge_score.rouge_scorer import RougeScorer
 from scipy import stats
 
 from eliteplm.errors import InputError
-from eliteplm.metrics import meteor, score
+from eliteplm.metrics import compare_scores, meteor, rouge, score
 from eliteplm.readers import InputFile
 
 FERRY = ["the ferry leaves at noon", "bees like blue flowers best"]
@@ -19,9 +20,9 @@ def values(outputs, references):
 
 @pytest.mark.parametrize(("text", "tokenizer"), [("поезд пришёл рано", "unicode"), ("火车早到了", "characters")])
 def test_other_scripts_are_not_deleted(text, tokenizer):
-    rouge = score([text], [[text]])["rouge1"]
-    assert rouge.estimate().value == 100
-    assert f"tok:{tokenizer}" in rouge.signature
+    result = score([text], [[text]])["rouge1"]
+    assert result.estimate().value == 100
+    assert f"tok:{tokenizer}" in result.signature
 
 
 def test_chinese_is_compared_by_character():
@@ -35,9 +36,9 @@ def test_summary_level_rouge_ignores_the_order_of_sentences():
 
 
 def test_words_are_stemmed_and_the_signature_says_so():
-    rouge = score(["dogs barked"], [["dog barks"]])["rouge1"]
-    assert rouge.estimate().value == 100
-    assert "stem:porter" in rouge.signature
+    result = score(["dogs barked"], [["dog barks"]])["rouge1"]
+    assert result.estimate().value == 100
+    assert "stem:porter" in result.signature
 
 
 def test_the_best_reference_counts():
@@ -59,8 +60,8 @@ def test_an_empty_output_counts_against_its_system():
 
 
 def test_an_output_without_a_reference_is_left_out():
-    rouge = score([*FERRY, "no reference"], [*FERRY_REFERENCES, []])["rouge1"]
-    assert (rouge.keys, rouge.estimate().n) == (["1", "2"], 2)
+    result = score([*FERRY, "no reference"], [*FERRY_REFERENCES, []])["rouge1"]
+    assert (result.keys, result.estimate().n) == (["1", "2"], 2)
     assert score(["text"], [[]])["bleu"].estimate().reason == "no output has a reference"
 
 
@@ -104,6 +105,42 @@ def test_bleu_equals_sacrebleus(rows):
     assert ours.estimate().value == pytest.approx(theirs.corpus_score(outputs, references).score)
     assert ours.signature == str(theirs.get_signature())
     assert list(ours.each().values()) == pytest.approx([sacrebleu.sentence_bleu(row[0], row[1:]).score for row in rows])
+
+
+@given(st.lists(st.tuples(sentences, sentences.filter(bool), sentences.filter(bool)), min_size=1, max_size=5))
+def test_chrf_equals_sacrebleus(rows):
+    outputs, *references = map(list, zip(*rows, strict=True))
+    ours, theirs = score(outputs, [row[1:] for row in rows])["chrf"], sacrebleu.CHRF()
+    assert ours.estimate().value == pytest.approx(theirs.corpus_score(outputs, references).score)
+    assert ours.signature == str(theirs.get_signature())
+
+
+WORDS = ["a", "the", "Dogs", "dog", "running", "runs", "it's", "café", "3,000", "-"]
+paragraphs = st.lists(st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join), max_size=4).map("\n".join)
+
+
+@settings(max_examples=400)
+@given(paragraphs, st.lists(paragraphs, min_size=1, max_size=2))
+def test_rouge_equals_rouge_scores(output, references):
+    theirs = RougeScorer(rouge.KINDS, use_stemmer=True).score_multi(references, output)
+    assert rouge.rouge(output, references, "ascii") == pytest.approx(
+        [100 * theirs[kind].fmeasure for kind in rouge.KINDS]
+    )
+
+
+def test_length_variety_and_repetition_need_no_reference():
+    results = score(["go on go on go on", "go home"], [[], []])
+    found = [results[key].estimate().value for key in ("length", "distinct1", "distinct2", "repetition")]
+    assert found == pytest.approx([4, 100 * 3 / 8, 100 * 3 / 6, 100 / 3 / 2])
+    assert results["distinct1"].only(["2"]).estimate().value == 100
+
+
+def test_metrics_are_compared_in_pairs():
+    chance = np.random.default_rng(0)
+    *systems, references = [[" ".join(chance.choice(WORDS, 8)) for _ in range(30)] for _ in range(3)]
+    a, b = (score(texts, [[each] for each in references])["rouge1"] for texts in systems)
+    [result] = compare_scores({"a": a, "b": b})
+    assert result.p == pytest.approx(stats.ttest_rel(list(a.each().values()), list(b.each().values())).pvalue)
 
 
 def read(folder, outputs, references):

@@ -17,13 +17,17 @@ def rows(*values):
 
 
 TABLE = Table(
-    "A_b", Column("system", "System"), [Column("x", "α %")], mark_best(rows(3, 4, -1, 2, 5), ["x"]), ["Simulated."]
+    "A_b",
+    Column("system", "System"),
+    [Column("x", "α %")],
+    mark_best(rows(3, 4, -1, 2, 5), [Column("x", "")]),
+    ["Simulated."],
 )
 
 
 def test_gold_takes_no_mark_and_values_that_print_alike_tie():
     assert [row.marks.get("x") for row in TABLE.rows] == ["second", "best", None, None, None]
-    assert [row.marks.get("x") for row in mark_best(rows(4.001, 4, 3, 2, 5), ["x"])] == [
+    assert [row.marks.get("x") for row in mark_best(rows(4.001, 4, 3, 2, 5), [Column("x", "")])] == [
         "best",
         "best",
         "second",

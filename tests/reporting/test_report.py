@@ -1,34 +1,16 @@
 import csv
 import io
-import json
 
 import pytest
 
 from annotation.blind.leases import claim, submit
 from annotation.studies.publishing import create_study
 from annotation.studies.running import close_study
+from eliteplm.metrics.catalogue import DESCRIPTIVE
 from eliteplm.readers import ExampleRecord
 from tests.factories import add_outputs, answers, join, make_dataset, make_study, rate_all
 
 pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture
-def report(cli):
-    return lambda name, *options: json.loads(cli("report", name, "--format", "json", *options).stdout)
-
-
-@pytest.fixture
-def study():
-    """Each text starts with the rating that it is to get."""
-    examples = [ExampleRecord(str(n), "A source.", (f"5 boats came in on day {n}",)) for n in range(3)]
-    dataset = make_dataset(examples=examples)
-    add_outputs(dataset, "good", ["4 boats came in", "4 boats left", "5 boats came in on day 2"])
-    add_outputs(dataset, "patchy", ["4 boats came in", "", "2 gulls"])
-    study = create_study(name="s", dataset=dataset, systems=["gold", "good", "patchy"], ratings_per_item=2)
-    for person in join(study, 2):
-        rate_all(person, value=lambda text: int(text[0]), turing=lambda text: text[0] == "5")
-    return study
 
 
 def test_empty_outputs_get_the_lowest_score_and_shared_texts_count_for_both(study, report):
@@ -55,8 +37,9 @@ def test_every_format_gives_the_same_numbers(study, report, cli, admin_client):
     row = next(csv.DictReader(io.StringIO(cli("report", "s", "--format", "csv").stdout)))
     url = f"/admin/studies/study/{study.pk}/report/"
     page = admin_client.get(url).text
-    texts = [page, *(cli("report", "s", "--format", kind).stdout for kind in ("table", "latex", "markdown"))]
-    for key, estimate in good.items():
+    texts = [page, *(cli("report", "s", "--format", kind).stdout for kind in ("table", "latex", "markdown", "html"))]
+    for key in good.keys() - DESCRIPTIVE.keys():
+        estimate = good[key]
         parts = [estimate[part] for part in ("value", "low", "high", "n")]
         assert [float(row[key + suffix]) for suffix in ("", "_low", "_high", "_n")] == parts
         for text in texts:
@@ -107,7 +90,8 @@ def test_raw_ratings(study, cli):
         "turing",
         "status",
     ]
-    assert len(rows) == 16
+    assert len(rows) == 17
+    assert [(row["rater"], row["fluency"]) for row in rows if row["status"] == "empty"] == [("", "1")]
     shared = [(row["rater"], row["fluency"], row["turing"]) for row in rows if row["same_text_as"] == "good"]
     assert shared == [("annotator-1", "4", "machine"), ("annotator-2", "4", "machine")]
 

@@ -54,7 +54,7 @@ def test_uploads(admin_client):
 def test_every_linked_page_opens_escapes_names_and_is_shut_to_others(admin_client, client):
     rate_all(*join(make_study(systems=["<i>a</i>", "gold"], name="<i>s</i>")))
     staff = User.objects.create_user("staff", is_staff=True)
-    waiting, seen = ["/admin/"], set()
+    waiting, seen, known = ["/admin/"], set(), {"/admin/"}
     while waiting:
         seen.add(url := waiting.pop())
         response = admin_client.get(url, follow=True)
@@ -62,7 +62,10 @@ def test_every_linked_page_opens_escapes_names_and_is_shut_to_others(admin_clien
         if response["Content-Type"].startswith("text/html"):
             assert "<i>" not in response.text, url
             links = re.findall(r'href="(/admin/(?:generation|studies)/[^"#]*)', response.text)
-            waiting += {link.replace("&amp;", "&") for link in links} - seen - set(waiting)
+            # One address of each shape: the same route with the same parameters, whatever their values.
+            shapes = {re.sub(r"=[^&]*", "", link): link.replace("&amp;", "&") for link in links}
+            waiting += [link for shape, link in shapes.items() if shape not in known]
+            known.update(shapes)
     assert len(seen) > 15
     for url in seen:
         assert "/admin/login/" in client.get(url)["Location"]

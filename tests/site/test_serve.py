@@ -1,4 +1,5 @@
 import json
+import signal
 import socket
 import stat
 import subprocess
@@ -7,6 +8,7 @@ import time
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
+import psutil
 import pytest
 
 from tests.installation import Installation
@@ -62,3 +64,20 @@ def test_serve_works_off_its_queue_and_stops_on_sigterm(site, models):
     assert site.server.returncode == 0
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", site.port))
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_nothing_outlives_the_server_even_in_the_middle_of_a_run(site, models, how):
+    (site.folder / "prompts.txt").write_text("".join(f"{text(4, n)}\n" for n in range(5000)))
+    site.run("dataset", "import", "prompts.txt", "--name", "d", "--task", "story-generation")
+    site.run(
+        "generate", "--dataset", "d", "--model", models.causal, "--system", "s", "--set", "max_new_tokens=40", "--queue"
+    )
+    with site.serving():
+        server = psutil.Process(site.server.pid)
+        while not any("generation.jobs.child" in each.cmdline() for each in server.children(recursive=True)):
+            time.sleep(0.1)
+        family = server.children(recursive=True)
+        server.send_signal(how)
+        alive = psutil.wait_procs(family, timeout=20)[1]
+        assert [each.cmdline() for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []

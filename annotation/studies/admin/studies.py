@@ -13,7 +13,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
+from annotation.studies.admin import imports
 from annotation.studies.admin.forms import StudyForm
+from annotation.studies.bundle import export_bundle
 from annotation.studies.exporting import export_ratings
 from annotation.studies.models import Study
 from annotation.studies.publishing import create_study
@@ -46,8 +48,8 @@ def create(request: HttpRequest) -> HttpResponse:
 def _sample_table(study: Study) -> Table:
     counts = study.origins.values("system").annotate(
         sources=Count("pk"),
-        empty=Count("pk", filter=Q(output__status=Output.Status.EMPTY)),
-        failed=Count("pk", filter=Q(output__status=Output.Status.FAILED)),
+        empty=Count("pk", filter=Q(absence=Output.Status.EMPTY)),
+        failed=Count("pk", filter=Q(absence=Output.Status.FAILED)),
     )
     cells = {row["system"]: dict(row) for row in counts}
     return Table(
@@ -98,14 +100,23 @@ def ratings(request: HttpRequest, pk: int) -> HttpResponse:
     return download(content, f"{study.name}-ratings", "csv", "text/csv")
 
 
+def bundle(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(_STUDIES, pk=pk)
+    return download(export_bundle(study), f"{study.name}-bundle", "json", "application/json")
+
+
 @admin.register(Study)
 class StudyAdmin(PagesAdmin):
     list_display = ["name", "dataset", "status", "report", "created_at"]
     list_select_related = ["campaign", "dataset"]
+    change_list_template = "studies/list.html"
     search_fields = ["name"]
     pages = {
         "add": ("add/", create, "add"),
         "change": ("<int:pk>/", detail, "view"),
+        "import_ratings": ("import-ratings/", imports.upload_ratings, "add"),
+        "import_bundle": ("import-bundle/", imports.upload_bundle, "add"),
+        "bundle": ("<int:pk>/bundle/", bundle, "view"),
         "act": ("<int:pk>/act/", act, "change"),
         "ratings": ("<int:pk>/ratings/", ratings, "view"),
     }

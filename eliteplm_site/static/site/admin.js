@@ -18,3 +18,5 @@ document.addEventListener("htmx:beforeSwap", (event) => {
     window.location.reload();
   }
 });
+
+document.addEventListener("change", (event) => event.target.closest("[data-submit-on-change]")?.requestSubmit());

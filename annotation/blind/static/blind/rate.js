@@ -2,6 +2,7 @@
 "use strict";
 
 let current = 0;
+let lastChosen;
 
 const form = () => document.getElementById("rating");
 const questions = () => [...document.querySelectorAll("#rating .question")];
@@ -11,7 +12,8 @@ function moveTo(index, { scroll = true } = {}) {
   const all = questions();
   current = Math.max(0, Math.min(index, all.length));
   all.forEach((question, place) => question.classList.toggle("current", place === current));
-  const target = all[current]?.querySelector(":checked") ?? all[current]?.querySelector("input");
+  // An unanswered question takes the focus itself: on its first choice, Space would pick that.
+  const target = all[current]?.querySelector(":checked") ?? all[current];
   (target ?? form().querySelector("button")).focus({ preventScroll: !scroll });
 }
 
@@ -23,11 +25,21 @@ function begin() {
 function choose(key) {
   const inputs = [...(questions()[current]?.querySelectorAll("input") ?? [])];
   const input = inputs.find((each) => each.dataset.key === key);
-  if (!input) return false;
-  input.checked = true;
-  input.dispatchEvent(new Event("change", { bubbles: true }));
-  moveTo(current + 1);
+  // Someone who types 1 and then 0 means the 10 of the question that they have just left.
+  const ten = key === "0" && lastChosen?.value === "1" && lastChosen.closest(".question").querySelector("[value='10']");
+  lastChosen = input;
+  if (!input && !ten) return false;
+  (input ?? ten).checked = true;
+  if (input) moveTo(current + 1);
   return true;
+}
+
+function turnPage(direction) {
+  const panes = [...document.querySelectorAll(".text")];
+  const room = (pane) => (direction > 0 ? pane.scrollHeight - pane.clientHeight - pane.scrollTop : pane.scrollTop);
+  const pane = (direction > 0 ? panes : panes.reverse()).find((each) => room(each) > 1);
+  pane?.scrollBy({ top: direction * pane.clientHeight * 0.85 });
+  return Boolean(pane);
 }
 
 function submit() {
@@ -45,6 +57,8 @@ document.addEventListener("keydown", (event) => {
   const reading = event.target.closest(".text");
   let handled = true;
   if (event.key === "Enter" && !elsewhere) event.repeat || submit();
+  else if (event.key.startsWith("Page") && !reading) handled = turnPage(event.key === "PageUp" ? -1 : 1);
+  else if (event.key === " " && event.target.matches(".question")) handled = turnPage(event.shiftKey ? -1 : 1);
   else if (event.key === "ArrowDown" && !reading) moveTo(current + 1);
   else if ((event.key === "ArrowUp" && !reading) || event.key === "Backspace") moveTo(current - 1);
   // A key held down would otherwise answer every question. Digits go by their place, for AZERTY keyboards.

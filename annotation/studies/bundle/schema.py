@@ -1,0 +1,132 @@
+"""The bundle's format. It lists what may leave an installation, and has no place for a link, token or rater's name."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeInt
+
+from eliteplm.documents import Count, Document, Name, Text
+from eliteplm.stats import Estimate
+
+FORMAT = "eliteplm-study"
+VERSION = 1
+
+Point = Annotated[int, Field(ge=-(10**9), le=10**9)]
+
+
+class BundleCriterion(Document):
+    key: Name
+    label: Name
+    definition: Text
+    low: Point
+    high: Point
+    low_label: Annotated[Text, Field(max_length=200)]
+    high_label: Annotated[Text, Field(max_length=200)]
+
+
+class Design(Document):
+    """Fields of `Study`."""
+
+    systems: list[Name]
+    ratings_per_item: Annotated[int, Field(ge=1, le=100)] | None
+    seed: Annotated[int, Field(ge=0, le=2**32)] | None
+    sources_eligible: Count | None
+    sources_uncovered: Count
+    simulated: bool
+
+
+class Presentation(Document):
+    """Fields of `Campaign`."""
+
+    instructions: Text
+    source_label: Annotated[Text, Field(max_length=40)]
+    text_label: Annotated[Text, Field(max_length=40)]
+
+
+class BundleExample(Document):
+    id: Name
+    source: Text
+    references: list[Text]
+    answer: Text
+
+
+class BundleOutput(Document):
+    id: Name
+    text: Text
+    status: Literal["ok", "empty", "failed"]
+    stop_reason: Annotated[Text, Field(max_length=10)]
+    source_cut: bool
+
+
+class BundleScore(Document):
+    """The statistics are for the study's sources; `whole` is the estimate over all of the system's outputs."""
+
+    metric: Name
+    signature: Text
+    note: Text
+    keys: list[Name]
+    rows: list[list[float]]
+    grams: list[Annotated[int, Field(ge=0, lt=2**27)]] | None
+    whole: Estimate
+
+
+class BundleRun(Document):
+    system: Name
+    plan: dict[str, Any]
+    environment: dict[str, Any]
+    outputs: list[BundleOutput]
+    scores: list[BundleScore]
+
+
+class BundleDataset(Document):
+    name: Name
+    task: Name
+    note: Text
+    tokenizer: Literal["ascii", "unicode", "characters"]
+    examples: list[BundleExample]
+    runs: list[BundleRun]
+
+
+class BundleSource(Document):
+    text: Text
+    answer: Text
+
+
+class BundleItem(Document):
+    """What annotators were shown. Here and below, a number is a place in one of the bundle's lists."""
+
+    source: NonNegativeInt
+    texts: list[Text]
+
+
+class BundleOrigin(Document):
+    id: Name
+    system: Name
+    shown_as: tuple[NonNegativeInt, NonNegativeInt] | None
+    """The item, and the text within it."""
+    absence: Literal["", "empty", "failed"]
+
+
+class BundleResponse(Document):
+    rater: Count
+    item: NonNegativeInt
+    status: Literal["counted", "late", "excluded", "displaced"]
+    submitted_at: datetime | None
+    seconds: float | None
+    answers: list[tuple[NonNegativeInt, Name, float]]
+    """The text within the item, the criterion, and the value."""
+
+
+class Bundle(Document):
+    format: Literal["eliteplm-study"]
+    version: Literal[1]
+    name: Name
+    interim: bool
+    design: Design
+    presentation: Presentation
+    criteria: list[BundleCriterion]
+    dataset: BundleDataset | None
+    sources: list[BundleSource]
+    items: list[BundleItem]
+    origins: list[BundleOrigin]
+    responses: list[BundleResponse]

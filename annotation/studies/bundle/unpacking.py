@@ -1,0 +1,157 @@
+"""Read a study's bundle."""
+
+from itertools import count
+
+import numpy as np
+from django.db import DataError, IntegrityError, transaction
+
+from annotation.blind.models import (
+    Answer,
+    Assignment,
+    Campaign,
+    Candidate,
+    Criterion,
+    Item,
+    Participant,
+    Response,
+    Source,
+)
+from annotation.studies.bundle import schema
+from annotation.studies.models import Origin, Study
+from eliteplm.documents import load_json, validate
+from eliteplm.errors import InputError
+from eliteplm.metrics import Scores
+from eliteplm.names import GOLD, check_name
+from eliteplm.readers import ExampleRecord, InputFile
+from generation.datasets import import_dataset
+from generation.models import Dataset, Output, Run
+from generation.scoring import store_scores
+
+_BATCH = 2000
+
+
+def import_bundle(file: InputFile, *, name: str = "") -> Study:
+    """Store a bundle as a closed study, with a data set of its own that holds the sampled sources."""
+    content = load_json(file)
+    if not isinstance(content, dict) or content.get("format") != schema.FORMAT:
+        raise file.error("this is not a study bundle.")
+    if isinstance(content.get("version"), int) and content["version"] > schema.VERSION:
+        raise file.error(f"it has version {content['version']} of the format. Upgrade ElitePLM to open it.")
+    bundle = validate(schema.Bundle, content, file)
+    name = check_name(name or bundle.name, of="study")
+    if Study.objects.filter(name=name).exists():
+        raise InputError(f"A study is already named {name!r}. Give this one another name.")
+    try:
+        with transaction.atomic():
+            return _store(bundle, name)
+    except InputError as error:
+        raise file.error(str(error)) from error
+    except (LookupError, ValueError, IntegrityError, DataError) as error:
+        raise file.error(f"the bundle is damaged: its parts do not fit together ({error}).") from error
+
+
+def _store(bundle: schema.Bundle, name: str) -> Study:
+    dataset = _store_dataset(bundle.dataset) if bundle.dataset else None
+    campaign = Campaign.objects.create(
+        status=Campaign.Status.CLOSED, size=len(bundle.items), **bundle.presentation.model_dump()
+    )
+    study = Study.objects.create(
+        name=name,
+        dataset=dataset,
+        campaign=campaign,
+        imported=True,
+        interim_copy=bundle.interim,
+        **bundle.design.model_dump(),
+    )
+    criteria = {
+        each.key: Criterion.objects.create(campaign=campaign, position=position, **each.model_dump())
+        for position, each in enumerate(bundle.criteria)
+    }
+    sources = Source.objects.bulk_create(
+        (Source(campaign=campaign, **each.model_dump()) for each in bundle.sources), _BATCH
+    )
+    items = Item.objects.bulk_create(
+        (Item(campaign=campaign, source=sources[each.source]) for each in bundle.items), _BATCH
+    )
+    candidates = {
+        (number, place): Candidate(item=items[number], text=text)
+        for number, item in enumerate(bundle.items)
+        for place, text in enumerate(item.texts)
+    }
+    Candidate.objects.bulk_create(candidates.values(), _BATCH)
+    stored = Output.objects.filter(run__dataset=dataset).values_list("example__key", "run__system", "pk")
+    outputs = {(key, system): pk for key, system, pk in stored}
+    if strays := {origin.system for origin in bundle.origins}.difference(study.systems):
+        raise InputError(f"the system {strays.pop()!r} is not in the design.")
+    Origin.objects.bulk_create(
+        (
+            Origin(
+                study=study,
+                example_key=each.id,
+                system=each.system,
+                output_id=outputs.get((each.id, each.system)),
+                absence=each.absence,
+                candidate=candidates[each.shown_as] if each.shown_as else None,
+            )
+            for each in bundle.origins
+        ),
+        _BATCH,
+    )
+
+    numbers = sorted({response.rater for response in bundle.responses})
+    raters = {number: Participant(campaign=campaign, name=study.pseudonym(number), number=number) for number in numbers}
+    Participant.objects.bulk_create(raters.values(), _BATCH)
+    assignments = Assignment.objects.bulk_create(
+        (Assignment(participant=raters[each.rater], item=items[each.item]) for each in bundle.responses), _BATCH
+    )
+    responses = Response.objects.bulk_create(
+        (
+            Response(assignment=assignment, status=each.status, submitted_at=each.submitted_at, seconds=each.seconds)
+            for assignment, each in zip(assignments, bundle.responses, strict=True)
+        ),
+        _BATCH,
+    )
+    answers = []
+    for number, (response, each) in enumerate(zip(responses, bundle.responses, strict=True)):
+        for place, key, value in each.answers:
+            if not criteria[key].low <= value <= criteria[key].high:
+                raise InputError(f"in responses.{number}, {value:g} is outside the scale of {key}.")
+            answers.append(
+                Answer(response=response, candidate=candidates[each.item, place], criterion=criteria[key], value=value)
+            )
+    Answer.objects.bulk_create(answers, _BATCH)
+    return study
+
+
+def _store_dataset(data: schema.BundleDataset) -> Dataset:
+    names = (data.name if number == 1 else f"{data.name[:190]} ({number})" for number in count(1))
+    name = next(name for name in names if not Dataset.objects.filter(name=name).exists())
+    examples = [ExampleRecord(each.id, each.source, tuple(each.references), each.answer) for each in data.examples]
+    dataset, _ = import_dataset(name=name, task=data.task, examples=examples, note=data.note)
+    dataset.tokenizer = data.tokenizer
+    dataset.save(update_fields=["tokenizer"])
+    keys = dict(dataset.examples.values_list("key", "pk"))
+    for each in data.runs:
+        run, _ = dataset.runs.update_or_create(
+            system=each.system,
+            defaults={
+                "kind": Run.Kind.REFERENCE if each.system == GOLD else Run.Kind.IMPORTED,
+                "plan": each.plan,
+                "environment": each.environment,
+                "scored_outputs": len(each.outputs) if each.scores else 0,
+            },
+        )
+        if each.system != GOLD:
+            outputs = (
+                Output(run=run, example_id=keys[output.id], **output.model_dump(exclude={"id"}))
+                for output in each.outputs
+            )
+            Output.objects.bulk_create(outputs, _BATCH)
+        for score in each.scores:
+            grams = None if score.grams is None else np.array(score.grams, dtype=np.uint32)
+            scores = Scores(
+                score.metric, score.signature, score.keys, np.array(score.rows, dtype=float), score.note, grams
+            )
+            scores.only(scores.keys).estimate()  # fails here, not in the report, if the statistics are malformed
+            store_scores(run, scores, summary=score.whole.as_json())
+    return dataset

@@ -1,0 +1,188 @@
+"""Plots for a paper.
+
+Colour never carries a meaning alone: each plot also has shapes, marks or an order of lightness. The colours are
+Okabe and Ito's, and matplotlib's cividis, both made for colour-blind readers.
+"""
+
+import io
+import math
+import textwrap
+import threading
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import cycle
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, Rectangle
+
+from eliteplm.errors import InputError
+from eliteplm.names import system_label
+from eliteplm.stats import Comparison, Estimate
+
+_BLUE, _ORANGE, _GREY = "#0072B2", "#E69F00", "#ECEFF1"
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#E0E4E7",
+    "legend.frameon": False,
+    "text.parse_math": False,  # a $ in a system's name is text
+    "svg.fonttype": "none",
+    "svg.hashsalt": "eliteplm",
+    "pdf.fonttype": 42,  # publishers refuse matplotlib's default Type 3 fonts
+}
+_MOST_POINTS = 3000
+_lock = threading.Lock()
+
+
+@contextmanager
+def canvas() -> Iterator[Figure]:
+    """A figure to draw on and save. matplotlib's style is global, so threads take turns."""
+    with _lock, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield Figure(layout="constrained")
+
+
+def save(figure: Figure, file_format: str, *, warning: str = "") -> bytes:
+    if warning:
+        figure.suptitle(warning, fontsize=9, fontweight="bold")
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=file_format, metadata={"CreationDate" if file_format == "pdf" else "Date": None})
+    return buffer.getvalue()
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 28 else f"{name[:14]}…{name[-13:]}"
+
+
+def _panels(figure: Figure, titles: Sequence[str], systems: Sequence[str], *, below: float = 0.0) -> list[Axes]:
+    """A panel for each title, with the systems down the side."""
+    rows = math.ceil(len(titles) / 5)
+    columns = math.ceil(len(titles) / rows)
+    figure.set_size_inches(1.6 + max(1.8 * columns, 3.2), rows * (1.0 + below + 0.24 * len(systems)))
+    axes = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
+    for spare in axes[len(titles) :]:
+        spare.set_visible(False)
+    for panel, title in zip(axes, titles, strict=False):
+        panel.set_title(textwrap.fill(title, 22))
+        panel.set_yticks(range(len(systems)), map(_short, systems))
+        panel.set_ylim(len(systems) - 0.4, -0.6)
+        panel.tick_params(axis="y", length=0)
+    return axes[: len(titles)]
+
+
+def means(figure: Figure, panels: Mapping[str, Mapping[str, Estimate]]) -> None:
+    """A dot and a line for each system. Gold is a diamond."""
+    systems = list(next(iter(panels.values())))
+    for panel, estimates in zip(_panels(figure, list(panels), systems), panels.values(), strict=True):
+        panel.grid(axis="x")
+        panel.locator_params(axis="x", nbins=4)
+        for row, (system, each) in enumerate(estimates.items()):
+            colour, marker = (_ORANGE, "D") if system == "Gold" else (_BLUE, "o")
+            if each.low is not None and each.high is not None:
+                panel.plot([each.low, each.high], [row, row], color=colour, linewidth=1.6)
+            if each.value is not None:
+                panel.plot([each.value], [row], marker=marker, color=colour, markersize=5.5)
+
+
+def distributions(figure: Figure, panels: Mapping[str, Mapping[str, Mapping[str, int]]]) -> None:
+    """Each system's ratings as one bar, from the lowest (dark) to the highest (light)."""
+    systems = list(next(iter(panels.values())))
+    for panel, counts in zip(_panels(figure, list(panels), systems, below=0.7), panels.values(), strict=True):
+        names = list(dict.fromkeys(name for own in counts.values() for name in own))
+        table = np.array([[own.get(name, 0) for name in names] for own in counts.values()], dtype=float)
+        shares = 100 * table / np.maximum(table.sum(axis=1, keepdims=True), 1)
+        colours = matplotlib.colormaps["cividis"](np.linspace(0, 1, len(names)))
+        for name, colour, share, end in zip(names, colours, shares.T, shares.cumsum(axis=1).T, strict=True):
+            panel.barh(
+                range(len(systems)),
+                share,
+                0.75,
+                end - share,
+                color=colour,
+                edgecolor="white",
+                linewidth=0.5,
+                label=name,
+            )
+        panel.set_xlim(0, 100)
+        panel.set_xticks([0, 50, 100], ["0", "50", "100%"])
+        across = 5 if max(map(len, names)) <= 2 else 2
+        below = matplotlib.transforms.offset_copy(panel.transAxes, figure, y=-0.22)
+        panel.legend(
+            loc="upper center", bbox_to_anchor=(0.5, 0), bbox_transform=below, ncols=across,
+            fontsize=7.5, handlelength=0.8, handletextpad=0.3, columnspacing=0.6,
+        )  # fmt: skip
+
+
+def pairs(figure: Figure, title: str, ranks: Mapping[str, tuple[int, int]], comparisons: Sequence[Comparison]) -> None:
+    """The row's system minus the column's, with a triangle where the corrected test tells them apart."""
+    if len(ranks) < 2:
+        raise InputError("Comparing takes at least two systems with a value.")
+    place = {system: number for number, system in enumerate(ranks)}
+    figure.set_size_inches(max(5.6, 2.4 + 0.55 * len(ranks)), 2.3 + 0.3 * len(ranks))
+    panel = figure.subplots()
+    tested = [(each, each.difference.value) for each in comparisons if each.difference.value is not None]
+    digits = 1 if max((abs(gap) for _, gap in tested), default=0) >= 10 else 2
+    for each, gap in tested:
+        for row, column, value in ((each.a, each.b, gap), (each.b, each.a, -gap)):
+            looks = {row: (_BLUE, "white", "▲"), column: (_ORANGE, "black", "▼"), None: (_GREY, "black", "")}
+            fill, ink, mark = looks[each.winner]
+            panel.add_artist(
+                Rectangle(
+                    (place[column] - 0.48, place[row] - 0.46), 0.96, 0.92, color=fill, linewidth=0, in_layout=False
+                )
+            )
+            text = f"{mark}{value:z.{digits}f}".replace("-", "−")
+            panel.text(
+                place[column], place[row], text, color=ink, ha="center", va="center", fontsize=7.5, in_layout=False
+            )
+    names = [_short(system_label(system)) for system in ranks]
+    spans = [str(best) if best == worst else f"{best}–{worst}" for best, worst in ranks.values()]
+    panel.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
+    panel.set_yticks(range(len(names)), [f"{name} ({span})" for name, span in zip(names, spans, strict=True)])
+    panel.set(
+        xlim=(-0.5, len(names) - 0.5),
+        ylim=(len(names) - 0.5, -0.5),
+        title=f"{title}: row minus column (ranks in brackets)",
+    )
+    panel.tick_params(length=0)
+    panel.spines[:].set_visible(False)
+    key = {"▲ row is higher": _BLUE, "▼ row is lower": _ORANGE, "not told apart (Holm, 5%)": _GREY}
+    figure.legend(
+        handles=[Patch(color=colour, label=label) for label, colour in key.items()], loc="outside lower center", ncols=3
+    )
+
+
+def scatter(
+    figure: Figure,
+    labels: tuple[str, str],
+    items: tuple[Sequence[float], Sequence[float]],
+    systems: Mapping[str, tuple[float, float]],
+) -> None:
+    """A metric against the human score: by item on the left, by system on the right."""
+    figure.set_size_inches(9.5, max(3.6, 0.8 + 0.19 * len(systems)))
+    left, right = figure.subplots(1, 2)
+    x, y = (np.asarray(values) for values in items)
+    shown = np.random.default_rng(0).permutation(len(x))[:_MOST_POINTS]
+    left.plot(
+        x[shown], y[shown], "o", color=_BLUE, markersize=3.5, markeredgewidth=0, alpha=0.25 if len(x) > 200 else 0.7
+    )
+    left.set_title("By item" + (f" ({len(shown):,} of {len(x):,})" if len(shown) < len(x) else ""))
+    looks = zip(cycle("osD^vPX<>"), cycle([_BLUE, _ORANGE, "#009E73", "black"]))
+    handles = [
+        right.plot(*point, marker, color=colour, markersize=7)[0]
+        for point, (marker, colour) in zip(systems.values(), looks, strict=False)
+    ]
+    right.set_title("By system")
+    right.margins(0.12)
+    right.legend(handles, map(_short, systems), loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
+    for panel in (left, right):
+        panel.set(xlabel=labels[0], ylabel=labels[1])
+        panel.grid()

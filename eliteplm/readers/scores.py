@@ -1,0 +1,52 @@
+"""A user's own metric: a number for each output."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from eliteplm.errors import unknown
+from eliteplm.metrics.catalogue import BUILT_IN
+from eliteplm.names import GOLD, check_name
+from eliteplm.readers.files import InputFile
+from eliteplm.readers.formats import read_table
+from eliteplm.readers.measures import read_measures
+from eliteplm.readers.rows import normalise
+
+_FIELDS = {"id": ("id", "item"), "system": ("system", "model"), "metric": ("metric",), "value": ("value",)}
+_RESERVED = ("sample", "text", "index", "outputs", "items", "ratings", "system")
+
+
+def read_scores(
+    file: InputFile,
+    *,
+    outputs: Mapping[str, Collection[str]],
+    system: str | None = None,
+    metrics: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+) -> dict[tuple[str, str], dict[str, float]]:
+    """For each system and metric, the value for each id. `outputs` gives the ids that each system has."""
+    columns = columns or {}
+    table = read_table(file, _FIELDS, [*columns.values(), *metrics])
+    chosen = {name: header for name, header in columns.items() if name in _FIELDS}
+    found = table.columns(_FIELDS, chosen, ["id"] if system else ["id", "system"])
+    long = (found["metric"], found["value"]) if "metric" in found and "value" in found else None
+    mapped = {name: header for name, header in columns.items() if name not in _FIELDS}
+    ignore = [*(header for name, header in found.items() if long or name != "value"), *_RESERVED]
+
+    scores: dict[tuple[str, str], dict[str, float]] = {}
+    for row, _, metric, value in read_measures(table, long=long, mapped=mapped, wanted=metrics, ignore=ignore):
+        name, key = row.name(found["system"]) if "system" in found else str(system), row.name(found["id"])
+        name = GOLD if name.casefold() == GOLD else name
+        if system and name != system:
+            continue
+        if name not in outputs:
+            raise row.error(str(unknown("system", name, outputs)))
+        if key not in outputs[name]:
+            raise row.error(f"{name!r} has no output with the id {key!r}.", found["id"])
+        if key in (own := scores.setdefault((name, metric), {})):
+            raise row.error(f"this is a second {metric} score for {name!r} on {key!r}.")
+        own[key] = value
+    if not scores:
+        raise file.error("it holds no scores. Name a metric's column with METRIC=HEADER.")
+    for metric in {metric for _, metric in scores}:
+        if normalise(check_name(metric, of="metric")) in map(normalise, (*BUILT_IN, *_RESERVED)):
+            raise file.error(f"ElitePLM keeps the name {metric!r} for itself. Rename yours with my_{metric}={metric}.")
+    return scores

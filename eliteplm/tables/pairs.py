@@ -1,0 +1,42 @@
+"""A table of pairwise tests."""
+
+from collections.abc import Iterable, Sequence
+
+from eliteplm.names import system_label
+from eliteplm.stats import Comparison
+from eliteplm.tables.table import Cell, Column, Row, Table
+
+
+def pair_table(
+    groups: Iterable[tuple[str, str, Sequence[Comparison]]], *, verdicts: bool = True, notes: Sequence[str] = ()
+) -> Table:
+    """Each group is one criterion or metric: its key, its label, and its comparisons."""
+    rows = []
+    for key, label, comparisons in groups:
+        for each in comparisons:
+            cells: dict[str, Cell] = {
+                "a": each.a,
+                "b": each.b,
+                "difference": each.difference,
+                "pairing": each.pairing,
+                "p": each.p,
+                "p_adjusted": each.p_adjusted,
+                "result": f"{system_label(each.winner)} is higher" if each.winner else "not told apart",
+            }
+            rows.append(Row(key, cells, label))
+    return Table(
+        caption="Each difference is A minus B, with its own 95% interval. Holm's correction is over all pairs within a "
+        "criterion or metric. “Not told apart” does not mean equal: the interval shows what is still possible.",
+        heading=Column("criterion", "Criterion"),
+        columns=[
+            Column("a", "A"),
+            Column("b", "B"),
+            Column("difference", "Difference"),
+            Column("pairing", "By source"),
+            Column("p", "p", 3, is_p=True),
+            Column("p_adjusted", "p, corrected", 3, is_p=True),
+            *([Column("result", "Result")] if verdicts else []),
+        ],
+        rows=rows,
+        notes=notes,
+    )

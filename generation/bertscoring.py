@@ -1,0 +1,61 @@
+"""The optional job that adds BERTScore to a data set's systems."""
+
+import time
+
+from django.db import transaction
+
+from eliteplm.errors import InputError
+from eliteplm.metrics import Scores
+from generation.jobs.attempt import Attempt
+from generation.jobs.queue import queue_job
+from generation.models import Dataset, Job, Output, Run
+from generation.runs import locate_model
+from generation.scoring import as_scores, store_scores
+
+DEFAULT_MODEL = "FacebookAI/roberta-large"
+
+
+@transaction.atomic
+def queue_bertscore(
+    dataset: Dataset, *, model: str = DEFAULT_MODEL, layer: int | None = None, foreground: bool = False
+) -> Job:
+    if (
+        not Output.objects.filter(run__dataset=dataset)
+        .exclude(run__kind=Run.Kind.REFERENCE)
+        .exclude(example__references=[])
+        .exists()
+    ):
+        raise InputError(f"{dataset.name!r} has no outputs with a reference to score yet.")
+    arguments = {"dataset_id": dataset.pk, "model": locate_model(model), "layer": layer}
+    dataset.bertscore_job = queue_job(
+        dataset.bertscore_job, kind="bertscore", arguments=arguments, dispatch=not foreground
+    )
+    dataset.save(update_fields=["bertscore_job"])
+    return dataset.bertscore_job
+
+
+def execute(attempt: Attempt, *, dataset_id: int, model: str, layer: int | None) -> None:
+    """Score what this model has not scored yet. All systems are stored together, so none is left on another model."""
+    from eliteplm.engines.bertscore import BertScorer
+
+    attempt.report(stage="Loading the model", done=0, total=0)
+    scorer = BertScorer(model, layer)
+    values, pending = {}, []
+    for run in Run.objects.filter(dataset=dataset_id).exclude(kind=Run.Kind.REFERENCE):
+        stored = run.scores.filter(metric="bertscore", signature=scorer.signature).first()
+        values[run] = as_scores(stored).each() if stored else {}
+        outputs = run.outputs.order_by("example__position").values_list("example__key", "text", "example__references")
+        pending += [
+            (run, key, text, references) for key, text, references in outputs if references and key not in values[run]
+        ]
+
+    attempt.report(stage="Scoring", done=0, total=len(pending))
+    began = time.monotonic()
+    for done, (run, key, text, references) in enumerate(pending, 1):
+        values[run][key] = scorer.score(text, references)
+        if done % 20 == 0:
+            attempt.report(done=done, seconds_left=(time.monotonic() - began) / done * (len(pending) - done))
+    with attempt.storing(done=len(pending)):
+        for run, own in values.items():
+            if own:
+                store_scores(run, Scores.of_values("bertscore", scorer.signature, own))

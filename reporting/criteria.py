@@ -1,0 +1,100 @@
+"""The statistics of one criterion."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from eliteplm import stats
+from eliteplm.stats import Comparison, Estimate, RaterAgreement, Ratings
+from eliteplm.stats.comparisons import compare
+from eliteplm.stats.means import mean_statistics
+from eliteplm.stats.uncertainty import Statistic
+from eliteplm.tasks import TURING, Question
+
+NOT_RATED = Estimate.undefined("no ratings yet")
+
+
+@dataclass(frozen=True)
+class CriterionResult:
+    """Means, comparisons and correlations follow `standardised`. Agreement and distributions are always raw."""
+
+    question: Question
+    raw: Ratings
+    systems: list[str]
+    standardised: bool
+
+    @property
+    def key(self) -> str:
+        return self.question.key
+
+    @property
+    def name(self) -> str:
+        return "Turing %" if self.key == TURING else self.question.label
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (z)" if self.standardised else self.name
+
+    @property
+    def digits(self) -> int:
+        return 3 if self.standardised else 2
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        return stats.z_scores(self.raw) if self.standardised else self.raw
+
+    @cached_property
+    def _statistics(self) -> dict[str, Statistic]:
+        return mean_statistics(self.ratings)
+
+    @cached_property
+    def means(self) -> dict[str, Estimate]:
+        found = self._statistics
+        return {system: found[system].estimate() if system in found else NOT_RATED for system in self.systems}
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return compare(self._statistics, self.systems)
+
+    @cached_property
+    def ranks(self) -> dict[str, tuple[int, int]]:
+        """The rated systems, highest first."""
+        rated = sorted(self._statistics, key=lambda system: -self._statistics[system].value)
+        return stats.rank_ranges(rated, self.comparisons)
+
+    @cached_property
+    def alpha(self) -> Estimate:
+        return stats.alpha(self.raw)
+
+    @cached_property
+    def percent_agreement(self) -> Estimate:
+        return stats.percent_agreement(self.raw)
+
+    @cached_property
+    def kappa(self) -> Estimate:
+        return stats.fleiss_kappa(self.raw)
+
+    @cached_property
+    def raters(self) -> dict[str, RaterAgreement]:
+        return dict(sorted(stats.rater_agreement(self.raw).items(), key=lambda pair: (len(pair[0]), pair[0])))
+
+    @cached_property
+    def distributions(self) -> dict[str, dict[str, int]]:
+        found = stats.distributions(self.raw)
+        if self.key == TURING:
+            found = {system: {"machine": own["0"], "human": own["100"]} for system, own in found.items()}
+        return {system: found[system] for system in self.systems if system in found}
+
+    @cached_property
+    def item_means(self) -> dict[str, dict[str, float]]:
+        """For each system, by source: the mean of what raters gave. A score by rule is no one's judgment."""
+        ratings = self.ratings.where(self.ratings.rater >= 0)
+        means = np.bincount(ratings.item, ratings.value) / np.maximum(np.bincount(ratings.item), 1)
+        first = np.unique(ratings.item, return_index=True)[1]
+        found: dict[str, dict[str, float]] = {system: {} for system in self.systems}
+        for system, source, mean in zip(
+            ratings.system[first].tolist(), ratings.source[first].tolist(), means.tolist(), strict=True
+        ):
+            found[ratings.systems[system]][ratings.sources[source]] = mean
+        return found

@@ -1,0 +1,59 @@
+"""Exports that hold more than one table."""
+
+import base64
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from django.contrib.staticfiles import finders
+from django.template.loader import render_to_string
+
+from eliteplm.tables import Table, to_markdown, to_text, to_xlsx
+from eliteplm.tables.markup import escape_markdown
+from reporting.findings import findings
+from reporting.methods import methods_paragraph
+from reporting.plots import available_plots, draw
+from reporting.report import Report
+from reporting.tables import TABLES, get_table
+
+
+def _tables(report: Report, names: list[str]) -> dict[str, Table]:
+    """Those of the named tables that have rows, by title."""
+    return {TABLES[name][0]: table for name in names if (table := get_table(report, name)).rows}
+
+
+def as_text(report: Report) -> str:
+    lines = [textwrap.fill(finding, 110, initial_indent="- ", subsequent_indent="  ") for finding in findings(report)]
+    return "\n".join([to_text(get_table(report, "results")), "What the data supports:", *lines, ""])
+
+
+def as_markdown(report: Report) -> str:
+    parts = [f"# {escape_markdown(report.study.name)}\n"]
+    for title, table in _tables(report, ["results", "turing", "ranks", "agreement"]).items():
+        parts += [f"## {title}\n", to_markdown(table)]
+    parts += ["## What the data supports\n", "".join(f"- {escape_markdown(each)}\n" for each in findings(report))]
+    return "\n".join([*parts, "## Methods\n", escape_markdown(methods_paragraph(report)) + "\n"])
+
+
+def as_workbook(report: Report) -> bytes:
+    return to_xlsx(_tables(report, list(TABLES)), about=[*findings(report), methods_paragraph(report)])
+
+
+def as_html(report: Report) -> str:
+    """One page that needs no server: every table but the items, and the plots as embedded images."""
+    tables = _tables(report, [name for name in TABLES if name != "items"])
+    plots = [
+        (choice.title, base64.b64encode(draw(report, choice, "svg")).decode()) for choice in available_plots(report)
+    ]
+    return _page(
+        report.study.name, tables=tables, plots=plots, findings=findings(report), methods=methods_paragraph(report)
+    )
+
+
+def table_as_html(table: Table) -> str:
+    return _page("ElitePLM", tables={"Table": table})
+
+
+def _page(title: str, **context: Any) -> str:
+    style = Path(str(finders.find("site/admin.css"))).read_text()
+    return render_to_string("reporting/document.html", {"title": title, "style": style, **context})

@@ -1,0 +1,119 @@
+"""A methods paragraph, written from the study's facts."""
+
+from collections import Counter
+
+from annotation.studies.bundle.packing import public_name
+from eliteplm import __version__
+from eliteplm.names import GOLD, system_label
+from eliteplm.stats.uncertainty import THESE_RATERS
+from eliteplm.tasks import TURING, Question
+from eliteplm.wording import count, listing
+from generation.models import Run
+from reporting.notes import study_notes, warnings
+from reporting.report import Report
+
+
+def methods_paragraph(report: Report) -> str:
+    parts = (
+        warnings(report),
+        _design(report),
+        _models(report),
+        study_notes(report),
+        _analysis(report),
+        _metrics(report),
+    )
+    return " ".join(sentence for part in parts for sentence in part if sentence)
+
+
+def _describe(question: Question) -> str:
+    wording = f", “{question.definition}”" if question.definition else ""
+    ends = [
+        f"{point} = {label.lower()}" if label else str(point)
+        for point, label in ((question.low, question.low_label), (question.high, question.high_label))
+    ]
+    return f"{question.label.lower()} ({ends[0]} to {ends[1]}{wording})"
+
+
+def _design(report: Report) -> list[str]:
+    study, results = report.study, report.results
+    texts = [entry for entry in report.entries if entry.counted and not entry.same_text_as]
+    sizes = Counter(len(entry.counted) for entry in texts)
+    each = "" if not sizes else f", {min(sizes)}{'' if len(sizes) == 1 else f' to {max(sizes)}'} for each"
+    names = ["the references (Gold)" if system == GOLD else system for system in report.systems]
+    sources = count(len({entry.source for entry in report.entries}), "source")
+    origin = f" from {study.dataset}" if study.dataset else ""
+    if study.sources_eligible is not None:
+        origin += f", drawn at random from {study.sources_eligible:,} (seed {study.seed}) and the same for every system"
+    scales = [_describe(question) for question in results.questions if question.key != TURING]
+    turing = next((question for question in results.questions if question.key == TURING), None)
+    asked = f" (“{turing.definition}”)" if turing and turing.definition else ""
+    return [
+        f"We evaluated {listing(names)} on {sources}{origin}.",
+        f"{count(report.raters, 'simulated rater' if study.simulated else 'rater')} gave "
+        f"{count(sum(sizes.elements()), 'rating')} of {count(len(texts), 'text')}{each}.",
+        "Texts were shown one at a time beside their source, in random order and without their authors' names."
+        if study.sources_eligible is not None
+        else "The ratings were collected with another tool.",
+        f"Each text was rated for {listing(scales)}." if scales else "",
+        f"Raters judged whether a person or a machine wrote it{asked}." if turing else "",
+        ""
+        if any(len(entry.judgments) > len(entry.counted) for entry in results.entries)
+        else "No rating was excluded.",
+    ]
+
+
+def _models(report: Report) -> list[str]:
+    sentences = []
+    for run in Run.objects.filter(dataset=report.study.dataset, system__in=report.systems).order_by("pk"):
+        if plan := run.plan:
+            settings = ", ".join(f"{name}={value}" for name, value in sorted(plan.get("settings", {}).items()))
+            revision = str(plan.get("revision")).removeprefix("sha256:")[:8]
+            sentences.append(
+                f"{system_label(run.system)} is {public_name(str(plan.get('model')))} (revision {revision}, "
+                f"{plan.get('precision')}, seed {plan.get('seed')}; {settings})."
+            )
+    return sentences
+
+
+def _analysis(report: Report) -> list[str]:
+    scopes = {mean.scope for result in report.criteria.values() for mean in result.means.values() if mean.scope}
+    clusters = "by source and by rater (Cameron, Gelbach and Miller 2011)"
+    if THESE_RATERS in scopes:
+        few = "by source only, so they speak of these raters and not of raters in general"
+        clusters = few if len(scopes) == 1 else f"{clusters}; those of systems with few raters are clustered {few}"
+    pairings = sorted(
+        {each.pairing for result in report.criteria.values() for each in result.comparisons if each.p is not None}
+    )
+    levels: dict[str, list[str]] = {}
+    for result in report.criteria.values():
+        if result.alpha.value is not None:
+            name = "the Turing question" if result.key == TURING else result.name.lower()
+            levels.setdefault(result.raw.scale.level, []).append(f"{result.alpha.value:z.2f} for {name}")
+    return [
+        "Ratings on scales were standardised within each rater and criterion." if report.options.z_scores else "",
+        "A system's score is the mean over its texts of each text's mean rating.",
+        f"The 95% intervals use a t quantile and standard errors clustered {clusters}.",
+        f"All pairs of systems were compared by two-sided t tests on such errors ({listing(pairings)} by source), "
+        "with Holm's correction within each criterion at the 5% level."
+        if pairings
+        else "",
+        f"A system counts as indistinguishable from Gold if two one-sided tests put its rate of being judged human "
+        f"within {report.options.margin:g} points of Gold's."
+        if report.turing
+        else "",
+        *(f"Krippendorff's α ({level}) was {listing(values)}." for level, values in levels.items()),
+    ]
+
+
+def _metrics(report: Report) -> list[str]:
+    labels: dict[str, list[str]] = {}
+    for result in report.metrics.values():
+        if result.key in report.options.columns or not (report.options.columns or result.is_descriptive):
+            labels.setdefault(result.signature, []).append(result.label)
+    signed = "; ".join(f"{listing(names)} [{signature}]" for signature, names in labels.items())
+    return [
+        f"Automatic metrics are over the rated texts, with jackknife intervals over sources: {signed}."
+        if signed
+        else "",
+        f"The analysis was made with ElitePLM {__version__}.",
+    ]

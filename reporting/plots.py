@@ -1,0 +1,91 @@
+"""Which plots a report has, and the numbers that go into each."""
+
+from dataclasses import dataclass
+
+from eliteplm.errors import InputError, unknown
+from eliteplm.names import system_label
+from eliteplm.stats import rank_ranges
+from reporting.criteria import CriterionResult
+from reporting.notes import warnings
+from reporting.report import Report
+from reporting.tracking import item_points, system_points
+
+KINDS = {
+    "means": "Means with 95% intervals",
+    "distributions": "Distributions of the ratings",
+    "pairs": "Pairs of systems",
+    "metric": "Metric against human score",
+}
+MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
+
+
+@dataclass(frozen=True)
+class PlotChoice:
+    """Without a criterion, means and distributions show all of them, and the others the last."""
+
+    kind: str
+    criterion: str = ""
+    metric: str = ""
+
+    @property
+    def title(self) -> str:
+        return KINDS[self.kind] + (f": {self.criterion}" if self.criterion else "")
+
+
+def available_plots(report: Report) -> list[PlotChoice]:
+    rated = [key for key, result in report.criteria.items() if result.ranks]
+    return [
+        *(PlotChoice(kind) for kind in ("means", "distributions") if rated),
+        *(PlotChoice("pairs", key) for key in rated if len(report.criteria[key].ranks) > 1),
+        *(PlotChoice("metric", key) for key in rated if report.metrics),
+    ]
+
+
+def draw(report: Report, choice: PlotChoice, file_format: str) -> bytes:
+    from eliteplm import plotting  # matplotlib takes half a second and 40 MB
+
+    if choice.kind not in KINDS:
+        raise unknown("plot", choice.kind, KINDS)
+    with plotting.canvas() as figure:
+        if choice.kind == "means":
+            panels = {
+                each.label: {system_label(s): each.means[s] for s in _order(report)}
+                for each in _criteria(report, choice)
+            }
+            plotting.means(figure, panels)
+        elif choice.kind == "distributions":
+            counts = {
+                each.name.removesuffix(" %"): {system_label(s): each.distributions.get(s, {}) for s in _order(report)}
+                for each in _criteria(report, choice)
+            }
+            plotting.distributions(figure, counts)
+        elif choice.kind == "pairs" and choice.criterion in report.metrics:
+            metric = report.metrics[choice.criterion]
+            values = {system: each.value for system, each in metric.sample.items() if each.value is not None}
+            order = sorted(values, key=lambda system: -values[system])
+            plotting.pairs(figure, metric.label, rank_ranges(order, metric.comparisons), metric.comparisons)
+        elif choice.kind == "pairs":
+            criterion = _criteria(report, choice)[-1]
+            plotting.pairs(figure, criterion.label, criterion.ranks, criterion.comparisons)
+        else:
+            if (key := choice.metric or next(iter(report.metrics), "rouge1")) not in report.metrics:
+                raise unknown("metric", key, report.metrics)
+            metric, criterion = report.metrics[key], _criteria(report, choice)[-1]
+            x, y, _ = item_points(metric, criterion)
+            plotting.scatter(figure, (metric.label, criterion.label), (x, y), system_points(metric, criterion))
+        return plotting.save(figure, file_format, warning=" ".join(warnings(report)))
+
+
+def _criteria(report: Report, choice: PlotChoice) -> list[CriterionResult]:
+    if choice.criterion and choice.criterion not in report.criteria:
+        raise unknown("criterion", choice.criterion, report.criteria)
+    found = [each for key, each in report.criteria.items() if each.ranks and choice.criterion in ("", key)]
+    if not found:
+        raise InputError("There are no ratings to plot yet.")
+    return found
+
+
+def _order(report: Report) -> list[str]:
+    """One order for all panels: by the last criterion, which is the overall one in our rubrics."""
+    last = [result for result in report.criteria.values() if result.ranks][-1]
+    return list(dict.fromkeys([*last.ranks, *report.systems]))

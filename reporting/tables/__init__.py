@@ -1,0 +1,30 @@
+"""A report as tables, each under the name that `eliteplm report --table` takes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from eliteplm.errors import unknown
+from eliteplm.tables import Table
+from reporting.notes import warnings
+from reporting.report import Report
+from reporting.tables import agreement, comparisons, items, results, tracking
+
+TABLES: dict[str, tuple[str, Callable[[Report], Table]]] = {
+    "results": ("Results", results.main_table),
+    "turing": ("Turing test", comparisons.turing_table),
+    "ranks": ("Ranks", comparisons.rank_table),
+    "comparisons": ("Pairs of systems", comparisons.comparison_table),
+    "agreement": ("Agreement", agreement.agreement_table),
+    "distributions": ("Distributions", agreement.distribution_table),
+    "raters": ("Raters", agreement.rater_table),
+    "variety": ("Length and variety", results.variety_table),
+    "whole": ("The whole data set", results.whole_table),
+    "correlations": ("Metrics against people", tracking.correlation_table),
+    "items": ("Items", items.item_table),
+}
+
+
+def get_table(report: Report, name: str) -> Table:
+    if name not in TABLES:
+        raise unknown("table", name, TABLES)
+    return replace(TABLES[name][1](report), warnings=warnings(report))

@@ -1,0 +1,74 @@
+"""Tables about the raters and their answers."""
+
+from eliteplm.names import system_label
+from eliteplm.tables import Column, Row, Table
+from reporting.notes import agreement_notes
+from reporting.report import Report
+
+CRITERION = Column("criterion", "Criterion")
+
+
+def agreement_table(report: Report) -> Table:
+    banded = any(result.raw.scale.level == "interval" for result in report.criteria.values())
+    return Table(
+        caption="Agreement among these raters on the items that were rated at least twice, with 95% intervals over "
+        "sources. Alpha allows for near misses; the other two count only identical answers"
+        + (", in five equal bands where the scale is wide." if banded else "."),
+        heading=CRITERION,
+        columns=[
+            Column("level", "Level"),
+            Column("items", "Items"),
+            Column("alpha", "Krippendorff's α", 3),
+            Column("percent", "Agreement %", 1),
+            Column("fleiss_kappa", "Fleiss' κ", 3),
+        ],
+        rows=[
+            Row(
+                key,
+                {
+                    "level": result.raw.scale.level,
+                    "items": result.alpha.n,
+                    "alpha": result.alpha,
+                    "percent": result.percent_agreement,
+                    "fleiss_kappa": result.kappa,
+                },
+                result.name,
+            )
+            for key, result in report.criteria.items()
+        ],
+        notes=agreement_notes(report),
+    )
+
+
+def distribution_table(report: Report) -> Table:
+    return Table(
+        caption="How often raters gave each rating.",
+        heading=CRITERION,
+        columns=[Column("system", "System"), Column("rating", "Rating"), Column("count", "Count")],
+        rows=[
+            Row(key, {"system": system_label(system), "rating": rating, "count": number}, result.name)
+            for key, result in report.criteria.items()
+            for system, counts in result.distributions.items()
+            for rating, number in counts.items()
+        ],
+    )
+
+
+def rater_table(report: Report) -> Table:
+    return Table(
+        caption="Each rater against the mean of the others on the same items. A positive offset is a lenient rater.",
+        heading=CRITERION,
+        columns=[
+            Column("rater", "Rater"),
+            Column("ratings", "Ratings"),
+            Column("shared_items", "Shared items"),
+            Column("offset", "Offset"),
+            Column("mean_distance", "Mean distance"),
+            Column("correlation", "Correlation"),
+        ],
+        rows=[
+            Row(key, {"rater": rater, **vars(facts)}, result.name)
+            for key, result in report.criteria.items()
+            for rater, facts in result.raters.items()
+        ],
+    )

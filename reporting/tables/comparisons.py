@@ -1,0 +1,74 @@
+"""Tables that set systems against one another."""
+
+from eliteplm.names import GOLD
+from eliteplm.tables import Cell, Column, Row, Table
+from eliteplm.tables.pairs import pair_table
+from eliteplm.tasks import TURING
+from reporting.criteria import CriterionResult
+from reporting.metrics import MetricResult
+from reporting.notes import interval_notes
+from reporting.report import Report
+from reporting.tables.results import SYSTEM
+
+NO_VERDICT_YET = "no verdict while interim"
+
+
+def comparison_table(report: Report) -> Table:
+    measures: dict[str, CriterionResult | MetricResult] = {**report.criteria, **report.metrics}
+    groups = [(key, each.label, each.comparisons) for key, each in measures.items()]
+    return pair_table(groups, verdicts=not report.interim, notes=interval_notes(report))
+
+
+def rank_table(report: Report) -> Table:
+    def span(ranks: tuple[int, int] | None) -> str | None:
+        return ranks and (str(ranks[0]) if ranks[0] == ranks[1] else f"{ranks[0]}–{ranks[1]}")
+
+    first = next((each for each in reversed(report.criteria.values()) if each.ranks), None)
+    order = dict.fromkeys([*(first.ranks if first else ()), *report.systems])
+    return Table(
+        caption="The ranks that the corrected tests leave open to each system, Gold included. Systems that cannot be "
+        "told apart have ranges that overlap.",
+        heading=SYSTEM,
+        columns=[Column(key, result.label) for key, result in report.criteria.items()],
+        rows=[
+            Row(system, {key: span(each.ranks.get(system)) for key, each in report.criteria.items()})
+            for system in order
+        ],
+    )
+
+
+def turing_table(report: Report) -> Table:
+    rows = []
+    for system, result in report.turing.items():
+        cells: dict[str, Cell] = {
+            "judged_human": result.judged_human,
+            "difference": result.difference,
+            "accuracy": result.accuracy,
+            "p_adjusted": result.p_adjusted,
+            "p_equivalence": result.p_equivalence,
+            "verdict": NO_VERDICT_YET if report.interim else result.verdict,
+        }
+        rows.append(Row(system, cells))
+    notes = []
+    if rows and report.judges and report.judges.value is not None:
+        rows.append(Row(GOLD, {"judged_human": report.criteria[TURING].means[GOLD]}, starts_group=True))
+        notes.append(
+            f"Over all judgments, {report.judges.value:.1f}% were right "
+            f"[{report.judges.low:.1f}, {report.judges.high:.1f}]. "
+            "Where most texts are by machines, that figure rewards always answering “machine”."
+        )
+    return Table(
+        caption="The judges' accuracy weighs a system's texts and Gold's equally, so 50 is chance. A system is "
+        f"indistinguishable only if a test shows its rate to be within {report.options.margin:g} points of Gold's.",
+        heading=SYSTEM,
+        columns=[
+            Column("judged_human", "Judged human %"),
+            Column("difference", "Minus Gold's"),
+            Column("accuracy", "Judges' accuracy %"),
+            Column("p_adjusted", "p, differs", 3, is_p=True),
+            Column("p_equivalence", "p, within margin", 3, is_p=True),
+            Column("verdict", "Verdict"),
+        ],
+        rows=rows,
+        notes=notes,
+    )

@@ -1,0 +1,107 @@
+"""Tables with a row for each system."""
+
+from collections.abc import Sequence
+
+from eliteplm.errors import unknown
+from eliteplm.names import GOLD
+from eliteplm.tables import Cell, Column, Row, Table, mark_best
+from eliteplm.tasks import TURING
+from eliteplm.wording import count
+from reporting.metrics import MetricResult
+from reporting.notes import notes
+from reporting.report import Report
+
+SYSTEM = Column("system", "System")
+ALPHA_ROW = "krippendorff_alpha"
+
+
+def metric_columns(metrics: Sequence[MetricResult]) -> list[Column]:
+    return [Column(result.key, result.label, 2 if result.ranks or result.is_descriptive else 3) for result in metrics]
+
+
+def all_columns(report: Report) -> dict[str, Column]:
+    criteria = [Column(key, result.label, result.digits) for key, result in report.criteria.items()]
+    return {column.key: column for column in (*criteria, *metric_columns(list(report.metrics.values())))}
+
+
+def chosen_columns(report: Report) -> list[Column]:
+    columns, keys = all_columns(report), report.options.columns
+    if keys == ("all",):
+        return list(columns.values())
+    for key in keys:
+        if key not in columns:
+            raise unknown("column", key, columns)
+    usual = [key for key in columns if key in report.criteria or not report.metrics[key].is_descriptive]
+    return [columns[key] for key in keys or usual]
+
+
+def main_table(report: Report) -> Table:
+    scored = chosen_columns(report)
+    criteria = [report.criteria[column.key] for column in scored if column.key in report.criteria]
+    metrics = [report.metrics[column.key] for column in scored if column.key in report.metrics]
+    tallies = [Column("items", "Items"), Column("ratings", "Ratings")]
+    if absences := any(counts.empty or counts.failed for counts in report.counts.values()):
+        tallies.append(Column("empty_or_failed", "Empty"))
+    rows = []
+    for system in report.systems:
+        counts = report.counts[system]
+        cells: dict[str, Cell] = {
+            "items": counts.items,
+            "ratings": counts.ratings,
+            "empty_or_failed": counts.empty + counts.failed,
+            **{result.key: result.means[system] for result in criteria},
+            **{result.key: result.sample[system] for result in metrics},
+        }
+        rows.append(Row(system, cells, starts_group=system == GOLD and len(report.systems) > 1))
+    agreement = Row(
+        ALPHA_ROW, {each.key: each.alpha for each in criteria}, "Krippendorff's α", starts_group=True, digits=2
+    )
+    unranked = {result.key for result in metrics if not result.ranks}
+
+    study = report.study
+    caption = [
+        f"{study.name}: mean {'z-scores of ' if report.options.z_scores else ''}ratings by "
+        f"{count(report.raters, 'simulated rater' if study.simulated else 'rater')}"
+        f"{f' on {study.dataset}' if study.dataset else ''}, with 95% intervals.",
+        "Turing % is the share judged human." if any(each.key == TURING for each in criteria) else "",
+        "Metrics are over the rated sample." if metrics else "",
+        "Empty or failed outputs get the lowest score." if absences else "",
+        "The highest model is in bold and the second underlined, which is no test of significance.",
+    ]
+    return Table(
+        caption=" ".join(filter(None, caption)),
+        heading=SYSTEM,
+        columns=[*tallies, *scored],
+        rows=[
+            *mark_best(rows, [each for each in scored if each.key not in unranked]),
+            *([agreement] if criteria else []),
+        ],
+        notes=notes(report),
+        signatures={result.label: result.signature for result in metrics},
+    )
+
+
+def variety_table(report: Report) -> Table:
+    metrics = [result for result in report.metrics.values() if result.is_descriptive]
+    return Table(
+        caption="Over the rated sample. Length is in words. Distinct-n is the percentage of a system's n-grams that "
+        "differ, and falls as there is more text. Repetition is the percentage of a text's 4-grams that repeat.",
+        heading=SYSTEM,
+        columns=metric_columns(metrics),
+        rows=[Row(system, {each.key: each.sample[system] for each in metrics}) for system in report.systems if metrics],
+        signatures={result.label: result.signature for result in metrics},
+    )
+
+
+def whole_table(report: Report) -> Table:
+    metrics = [result for result in report.metrics.values() if not result.is_descriptive]
+    rows = []
+    for system in report.systems:
+        if own := {result.key: result.whole[system] for result in metrics if system in result.whole}:
+            rows.append(Row(system, {"outputs": max(each.n for each in own.values()), **own}))
+    return Table(
+        caption="Metrics over all of each system's outputs, rated or not, with 95% intervals.",
+        heading=SYSTEM,
+        columns=[Column("outputs", "Outputs"), *metric_columns(metrics)],
+        rows=mark_best(rows, metric_columns([result for result in metrics if result.ranks])),
+    )
