@@ -1,5 +1,6 @@
 """The rule for names of data sets, systems and studies."""
 
+import re
 import unicodedata
 
 from eliteplm.errors import InputError
@@ -24,3 +25,14 @@ def check_name(name: str, *, of: str) -> str:
 
 def system_label(name: str) -> str:
     return "Gold" if name == GOLD else name
+
+
+# The other columns of our own exports. A criterion or metric of such a name would overwrite one.
+_RESERVED = re.compile(
+    r"item|id|system|rater|status|seconds|submitted_at|same_text_as|simulated|opponent|position|sample|source|text"
+    r"|items|ratings|raters|outputs|warning|empty_or_failed|criterion|assignment|do|reason|.*_(low|high|n|ratings)"
+)
+
+
+def is_reserved(measure: str) -> bool:
+    return bool(_RESERVED.fullmatch(re.sub(r"[\s\-]+", "_", measure.casefold())))

@@ -33,6 +33,10 @@ class CriterionResult:
         return "Turing %" if self.key == TURING else self.question.label
 
     @property
+    def in_prose(self) -> str:
+        return "the Turing question" if self.key == TURING else self.name.lower()
+
+    @property
     def label(self) -> str:
         return f"{self.name} (z)" if self.standardised else self.name
 

@@ -37,6 +37,13 @@ def _leader(result: CriterionResult) -> str:
     if not models or len(result.ranks) < 2:
         return ""
     top = models[0]
+    if untested := [
+        each
+        for each in result.comparisons
+        if each.p is None and top in (each.a, each.b) and {each.a, each.b} <= result.ranks.keys()
+    ]:
+        pair = _names([untested[0].a, untested[0].b])
+        return f"{result.name}: no verdict, because {pair} cannot be tested ({untested[0].difference.reason})."
     winners = {
         each.b if each.a == top else each.a: each.winner for each in result.comparisons if top in (each.a, each.b)
     }
@@ -71,7 +78,9 @@ def _turing(report: Report) -> list[str]:
 def _agreement(report: Report) -> list[str]:
     alphas = {key: result.alpha.value for key, result in report.criteria.items() if result.alpha.value is not None}
     if low := [key for key, value in alphas.items() if value < _TENTATIVE]:
-        where = "any criterion" if len(low) == len(alphas) > 1 else listing([report.criteria[key].name for key in low])
+        where = (
+            "any criterion" if len(low) == len(alphas) > 1 else listing([report.criteria[key].in_prose for key in low])
+        )
         return [
             f"Raters do not agree well on {where} (α below {_TENTATIVE}). The intervals allow for that, "
             "but do not rely on the ratings of any single text."

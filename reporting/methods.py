@@ -54,7 +54,7 @@ def _design(report: Report) -> list[str]:
         "Texts were shown one at a time beside their source, in random order and without their authors' names."
         if study.sources_eligible is not None
         else "The ratings were collected with another tool.",
-        f"Each text was rated for {listing(scales)}." if scales else "",
+        f"Texts were rated for {listing(scales)}." if scales else "",
         f"Raters judged whether a person or a machine wrote it{asked}." if turing else "",
         ""
         if any(len(entry.judgments) > len(entry.counted) for entry in results.entries)
@@ -87,8 +87,7 @@ def _analysis(report: Report) -> list[str]:
     levels: dict[str, list[str]] = {}
     for result in report.criteria.values():
         if result.alpha.value is not None:
-            name = "the Turing question" if result.key == TURING else result.name.lower()
-            levels.setdefault(result.raw.scale.level, []).append(f"{result.alpha.value:z.2f} for {name}")
+            levels.setdefault(result.raw.scale.level, []).append(f"{result.alpha.value:z.2f} for {result.in_prose}")
     return [
         "Ratings on scales were standardised within each rater and criterion." if report.options.z_scores else "",
         "A system's score is the mean over its texts of each text's mean rating.",

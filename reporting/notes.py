@@ -4,6 +4,7 @@ from collections import Counter
 
 from annotation.studies.running import completion_of
 from eliteplm.names import system_label
+from eliteplm.stats import Ratings
 from eliteplm.stats.uncertainty import MIN_RATERS, THESE_RATERS
 from eliteplm.wording import count, listing
 from reporting.report import Report
@@ -13,9 +14,20 @@ def warnings(report: Report) -> list[str]:
     found = []
     if report.study.simulated:
         found.append("Simulated ratings: no person rated these texts.")
+    if any(result.standardised and _raters_keep_to_one_system(result.raw) for result in report.criteria.values()):
+        found.append(
+            "Most raters saw one system only, so z-scores erase the differences between systems. Use raw means."
+        )
     if report.interim:
         found.append("Interim results: not all ratings are in.")
     return found
+
+
+def _raters_keep_to_one_system(ratings: Ratings) -> bool:
+    seen = Counter(
+        rater for rater, _ in set(zip(ratings.rater.tolist(), ratings.system.tolist(), strict=True)) if rater >= 0
+    )
+    return len(ratings.systems) > 1 and 2 * list(seen.values()).count(1) > len(seen)
 
 
 def notes(report: Report) -> list[str]:

@@ -1,10 +1,11 @@
 """Store ratings that were collected elsewhere, in the tables that our own studies use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 from django.db import transaction
 
+from annotation.blind.enrolment import next_number
 from annotation.blind.models import (
     Answer,
     Assignment,
@@ -19,7 +20,8 @@ from annotation.blind.models import (
 from annotation.studies.models import Origin, Study
 from eliteplm.errors import InputError
 from eliteplm.names import check_name
-from eliteplm.readers import RatingRecord, RatingsFile
+from eliteplm.readers import RatingsFile
+from eliteplm.readers.rows import normalise
 from eliteplm.wording import count, listing
 from generation.models import Dataset, Output
 
@@ -46,7 +48,7 @@ def import_ratings(*, name: str, ratings: RatingsFile, dataset: Dataset | None =
         if not origin.absence:
             raise ratings.file.error(f"this text is marked as {record.status}, but it also has ratings.", record.place)
     _join_outputs(study, ratings)
-    responses = _responses(study, ratings.records, candidates)
+    responses = _responses(study, ratings, candidates)
 
     rows = Answer.objects.filter(criterion__campaign=study.campaign).values_list("response", "criterion", "value")
     stored = {(response, criterion): value for response, criterion, value in rows}
@@ -96,18 +98,16 @@ def _study(name: str, ratings: RatingsFile, dataset: Dataset | None) -> Study:
 
 
 def _criteria(study: Study, ratings: RatingsFile) -> dict[str, int]:
-    criteria = {criterion.key: criterion for criterion in study.campaign.criteria.all()}
+    criteria = {normalise(criterion.key): criterion for criterion in study.campaign.criteria.all()}
     for key, (low, high) in ratings.scales.items():
-        if key not in criteria:
+        if (known := criteria.get(normalise(key))) is None:
             label = key[0].upper() + key[1:].replace("_", " ")
-            criteria[key] = study.campaign.criteria.create(
+            criteria[normalise(key)] = study.campaign.criteria.create(
                 position=len(criteria), key=key, label=label, low=low, high=high
             )
-        elif (criteria[key].low, criteria[key].high) != (low, high):
-            raise InputError(
-                f"In {study.name!r}, {key} already has the scale {criteria[key].low}-{criteria[key].high}."
-            )
-    return {key: criterion.pk for key, criterion in criteria.items()}
+        elif (known.low, known.high) != (low, high):
+            raise InputError(f"In {study.name!r}, {key} already has the scale {known.low}-{known.high}.")
+    return {key: criteria[normalise(key)].pk for key in ratings.scales}
 
 
 def _candidates(study: Study, ratings: RatingsFile) -> dict[tuple[str, str], Candidate]:
@@ -168,16 +168,14 @@ def _join_outputs(study: Study, ratings: RatingsFile) -> None:
         ratings.file.note(f"no stored output, and so no metrics, for {count(len(bare), 'item')} of {systems}.")
 
 
-def _responses(
-    study: Study, records: Sequence[RatingRecord], candidates: Mapping[tuple[str, str], Candidate]
-) -> list[int]:
+def _responses(study: Study, ratings: RatingsFile, candidates: Mapping[tuple[str, str], Candidate]) -> list[int]:
     """The id of each record's response."""
-    campaign = study.campaign
+    campaign, records = study.campaign, ratings.records
     raters = dict(campaign.participants.values_list("name", "pk"))
     strangers = dict.fromkeys(record.rater for record in records if record.rater not in raters)
     added = [
         Participant(campaign=campaign, name=name, number=number)
-        for number, name in enumerate(strangers, len(raters) + 1)
+        for number, name in enumerate(strangers, next_number(campaign))
     ]
     raters |= {
         participant.name: participant.pk for participant in Participant.objects.bulk_create(added, batch_size=_BATCH)
@@ -202,4 +200,10 @@ def _responses(
         batch_size=_BATCH,
     )
     responses |= {key: response.pk for key, response in zip(fresh, made, strict=True)}
+    statuses = dict(stored.values_list("pk", "status"))
+    for key, record in zip(keys, records, strict=True):
+        if (status := statuses[responses[key]]) != record.status:
+            raise ratings.file.error(
+                f"this rating is already stored as {status}. Import into a new study.", record.place
+            )
     return [responses[key] for key in keys]

@@ -82,7 +82,7 @@ class Results:
             ]
             rows += [Rating(entry.source, entry.system, None, question.low) for entry, _ in entries if entry.absence]
             values = {row.value for row in rows}
-            continuous = len(values) > 11 and any(value % 1 for value in values)
+            continuous = len(values) > 11 and any(value % 0.5 for value in values)
             scale = YES_OR_NO if key == TURING else Scale.of_points(question.low, question.high, continuous=continuous)
             tables[key] = Ratings.of(rows, scale)
         return tables

@@ -5,12 +5,16 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from eliteplm.errors import unknown
+from eliteplm.names import is_reserved
 from eliteplm.readers.rows import Row, Rows, normalise
 from eliteplm.tasks import TURING, TURING_VALUES
 from eliteplm.wording import listing
 
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
+_NO_MEASURE = re.compile(
+    r"\b(id|pid|ts|time|timestamp|date|duration|seconds|ms|at|started)$|^(age|index|order|comment|unnamed.*)$"
+)
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -45,12 +49,12 @@ def read_measures(
     long: tuple[str, str] | None,
     mapped: Mapping[str, str],
     wanted: Sequence[str],
-    ignore: Collection[str],
+    used: Collection[str],
 ) -> Iterator[tuple[Row, str, str, float]]:
     """Each number with its row, column and measure.
 
     `long` gives the columns of the name and the value. A wide table yields the `mapped` and `wanted` measures, or
-    with none of those, every column of numbers whose header is not in `ignore`.
+    with none of those, every column of numbers that is not `used` and does not look like an id or a time.
     """
     if long:
         names = {normalise(name): name for name in dict.fromkeys(_key(row.name(long[0])) for row in table.rows)}
@@ -62,23 +66,26 @@ def read_measures(
         cells = ((row, long[1], keys.get(normalise(row.name(long[0])))) for row in table.rows)
     else:
         chosen = {_key(name): table.require(mapped.get(name, name)) for name in (*wanted, *mapped)}
-        columns = chosen or _columns_of_numbers(table, {normalise(header) for header in ignore})
+        columns = _columns(table, chosen, used, explicit=bool(wanted))
         cells = ((row, column, key) for row in table.rows for key, column in columns.items())
     for row, column, key in cells:
         if key is not None and (value := read_value(row, column, key)) is not None:
             yield row, column, key, value
 
 
-def _columns_of_numbers(table: Rows, ignore: Collection[str]) -> dict[str, str]:
+def _columns(table: Rows, chosen: dict[str, str], used: Collection[str], *, explicit: bool) -> dict[str, str]:
     """One number makes a column a measure, so that a slip in it is refused rather than the column dropped."""
 
-    def has_a_number(header: str) -> bool:
-        return any(
-            isinstance(row.cells.get(header), str) and _NUMBER.fullmatch(_cell(row, header)) for row in table.rows
-        )
+    def is_measure(header: str) -> bool:
+        if is_reserved(header) or _NO_MEASURE.search(
+            re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower().replace("_", " ")
+        ):
+            return False
+        cells = (row for row in table.rows if isinstance(row.cells.get(header), str))
+        return _key(header) == TURING or any(_NUMBER.fullmatch(_cell(row, header)) for row in cells)
 
-    free = [table.require(header) for header in table.headers if header and normalise(header) not in ignore]
-    columns = {_key(header): header for header in free if _key(header) == TURING or has_a_number(header)}
-    if skipped := [repr(header) for header in free if header not in columns.values()]:
-        table.file.note(f"left out {listing(skipped)}: no numbers there.")
+    free = [header for header in table.headers if header and header not in used]
+    columns = chosen or {_key(header): table.require(header) for header in free if is_measure(header)}
+    if not explicit and (skipped := [repr(header) for header in free if header not in columns.values()]):
+        table.file.note(f"left out {listing(skipped)}. To take one, name it with NAME=HEADER.")
     return columns

@@ -8,28 +8,30 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from eliteplm.errors import InputError, unknown
-from eliteplm.names import GOLD, check_name
+from eliteplm.names import GOLD, check_name, is_reserved
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.formats import read_table
 from eliteplm.readers.measures import read_measures
 from eliteplm.readers.rows import Row, normalise
 from eliteplm.tasks import TURING
-from eliteplm.wording import count
+from eliteplm.wording import count, listing
 
 _FIELDS = {
     "item": ("item", "item_id", "example", "example_id", "id"),
     "system": ("system", "system_id", "model"),
     "rater": ("rater", "rater_id", "annotator", "annotator_id", "worker", "worker_id", "judge"),
     "criterion": ("criterion",),
-    "value": ("value",),
+    "value": ("value", "score", "rating"),
     **{name: (name,) for name in ("status", "submitted_at", "seconds", "same_text_as", "simulated")},
 }
-_RESERVED = (
-    *("id", "index", "sample", "position", "order", "text", "source", "reference", "output", "comment"),
-    *("time", "timestamp", "date", "duration", "started", "started_at", "finished_at", "created_at", "updated_at"),
-    *("items", "ratings", "assignment"),
-)
-_UNCOUNTED = {"late": "late", "excluded": "excluded", "displaced": "displaced", "rejected": "excluded"}
+_COUNTED = ("", "counted", "approved", "accepted", "submitted", "completed", "done", "ok", "awaitingreview")
+_UNCOUNTED = {
+    "late": "late",
+    "displaced": "displaced",
+    **dict.fromkeys(
+        ("excluded", "rejected", "returned", "timedout", "expired", "skipped", "spam", "failed"), "excluded"
+    ),
+}
 ABSENT = ("empty", "failed")
 """The status of a row that has no rater, because its text was scored by rule."""
 _USUAL_SCALES = ((0, 1), (1, 5), (1, 7), (0, 5), (1, 10), (0, 10), (0, 100))
@@ -89,16 +91,16 @@ def read_ratings(
     found = table.columns(
         _FIELDS, {name: columns[name] for name in columns if name in _FIELDS}, ["item", "system", "rater"]
     )
-    long = (found["criterion"], found["value"]) if "criterion" in found and "value" in found else None
+    if "criterion" in found and "value" not in found:
+        raise file.error("there is a criterion column, but none for its value. Map one with value=HEADER.", "header")
+    long = (found["criterion"], found["value"]) if "criterion" in found else None
     used = [header for name, header in found.items() if long or name != "value"]
     mapped = {name: header for name, header in columns.items() if name not in _FIELDS}
 
     records: dict[tuple[str, str, str], RatingRecord] = {}
     extremes: dict[str, list[tuple[float, Row, str]]] = {}
     last = None
-    for row, column, key, value in read_measures(
-        table, long=long, mapped=mapped, wanted=criteria, ignore=[*used, *_RESERVED]
-    ):
+    for row, column, key, value in read_measures(table, long=long, mapped=mapped, wanted=criteria, used=used):
         if row is not last:
             fresh, last = _record(row, found, gold), row
             record = records.setdefault((fresh.item, fresh.system, fresh.rater), fresh)
@@ -113,10 +115,15 @@ def read_ratings(
     if not records:
         raise file.error("it holds no ratings. Name a criterion's column with CRITERION=HEADER.")
     for key in extremes:
-        if normalise(check_name(key, of="criterion")) in map(
-            normalise, ("item", "system", "rater", "items", "ratings", "status")
-        ):
+        if is_reserved(check_name(key, of="criterion")):
             raise file.error(f"{key!r} is reserved, and cannot name a criterion. Rename it with NAME={key}.")
+    for row in table.rows if "status" in found else ():
+        if not row.text(found["rater"]).strip() and row.text(found["status"]).strip().lower() in ABSENT:
+            record = _record(row, found, gold)
+            records.setdefault((record.item, record.system, ""), record)
+    statuses = {row.text(found.get("status")) for row in table.rows}
+    if odd := sorted(each for each in statuses if normalise(each) not in (*_COUNTED, *_UNCOUNTED, *ABSENT)):
+        file.note(f"ratings with the unknown status {listing([repr(each[:30]) for each in odd[:5]])} were counted.")
     if gold and all(record.system != GOLD for record in records.values()):
         raise unknown(f"system in {file.name}", gold, {record.system for record in records.values()})
     if uncounted := sum(record.status in _UNCOUNTED for record in records.values()):
@@ -136,12 +143,12 @@ def _record(row: Row, found: Mapping[str, str], gold: str) -> RatingRecord:
 
     # Times are a courtesy: other tools' spellings of them must not keep the ratings out.
     submitted_at = seconds = None
-    with suppress(ValueError):
-        submitted_at = datetime.fromisoformat(row.text(found.get("submitted_at")))
-        submitted_at = submitted_at if submitted_at.tzinfo else submitted_at.replace(tzinfo=UTC)
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(row.text(found.get("submitted_at")))
+        submitted_at = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     with suppress(ValueError):
         seconds = number if math.isfinite(number := float(row.text(found.get("seconds")))) else None
-    status = row.text(found.get("status")).strip().lower()
+    status = normalise(row.text(found.get("status")))
     by_rule = status in ABSENT and not row.text(found["rater"]).strip()
     return RatingRecord(
         item=row.name(found["item"]),
@@ -165,15 +172,19 @@ def _scales(
         if name and normalise(name) not in map(normalise, extremes):
             raise unknown("criterion", name, extremes)
     stated = {normalise(name): ends for name, ends in stated.items()}
+    known = {normalise(name): ends for name, ends in known.items()}
     scales, guessed = {}, []
     for key, ends in extremes.items():
-        scale = (0, 1) if key == TURING else stated.get(normalise(key)) or stated.get("") or known.get(key)
+        scale = (0, 1) if key == TURING else stated.get(normalise(key)) or stated.get("") or known.get(normalise(key))
         if scale is None:
             low, high = ends[0][0], ends[1][0]
             fitting = (
                 usual for usual in _USUAL_SCALES if usual[0] <= low and high <= usual[1] and (usual[1] > 1 or low < 1)
             )
             scale = next(fitting, (math.floor(low), max(math.ceil(high), math.floor(low) + 1)))
+            if max(-low, high) > 1000:
+                value, row, column = max(ends, key=lambda end: abs(end[0]))
+                raise row.error(f"{value:g} does not look like a rating. Give its scale, or list the criteria.", column)
             guessed.append(f"{key}={scale[0]}-{scale[1]}")
         for value, row, column in ends:
             if not scale[0] <= value <= scale[1]:

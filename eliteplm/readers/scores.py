@@ -4,14 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 
 from eliteplm.errors import unknown
 from eliteplm.metrics.catalogue import BUILT_IN
-from eliteplm.names import GOLD, check_name
+from eliteplm.names import GOLD, check_name, is_reserved
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.formats import read_table
 from eliteplm.readers.measures import read_measures
 from eliteplm.readers.rows import normalise
 
 _FIELDS = {"id": ("id", "item"), "system": ("system", "model"), "metric": ("metric",), "value": ("value",)}
-_RESERVED = ("sample", "text", "index", "outputs", "items", "ratings", "system")
 
 
 def read_scores(
@@ -29,10 +28,10 @@ def read_scores(
     found = table.columns(_FIELDS, chosen, ["id"] if system else ["id", "system"])
     long = (found["metric"], found["value"]) if "metric" in found and "value" in found else None
     mapped = {name: header for name, header in columns.items() if name not in _FIELDS}
-    ignore = [*(header for name, header in found.items() if long or name != "value"), *_RESERVED]
+    used = [header for name, header in found.items() if long or name != "value"]
 
     scores: dict[tuple[str, str], dict[str, float]] = {}
-    for row, _, metric, value in read_measures(table, long=long, mapped=mapped, wanted=metrics, ignore=ignore):
+    for row, _, metric, value in read_measures(table, long=long, mapped=mapped, wanted=metrics, used=used):
         name, key = row.name(found["system"]) if "system" in found else str(system), row.name(found["id"])
         name = GOLD if name.casefold() == GOLD else name
         if system and name != system:
@@ -47,6 +46,6 @@ def read_scores(
     if not scores:
         raise file.error("it holds no scores. Name a metric's column with METRIC=HEADER.")
     for metric in {metric for _, metric in scores}:
-        if normalise(check_name(metric, of="metric")) in map(normalise, (*BUILT_IN, *_RESERVED)):
+        if is_reserved(check_name(metric, of="metric")) or normalise(metric) in map(normalise, BUILT_IN):
             raise file.error(f"ElitePLM keeps the name {metric!r} for itself. Rename yours with my_{metric}={metric}.")
     return scores

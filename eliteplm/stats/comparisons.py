@@ -11,7 +11,7 @@ from scipy import special
 from eliteplm.stats.estimate import Estimate
 from eliteplm.stats.means import mean_statistics
 from eliteplm.stats.ratings import Ratings
-from eliteplm.stats.uncertainty import Statistic
+from eliteplm.stats.uncertainty import THESE_RATERS, Statistic
 
 LEVEL = 0.05
 
@@ -58,6 +58,10 @@ def _compare(a: str, b: str, statistics: Mapping[str, Statistic]) -> Comparison:
     shared = int(np.count_nonzero(statistics[a].sources.share * statistics[b].sources.share))
     pairing = "paired" if shared == gap.n else "partly paired" if shared else "unpaired"
     estimate, p = gap.estimate(symmetric=True), None
+    first, second = statistics[a].raters, statistics[b].raters
+    if first and second and gap.scope == THESE_RATERS and gap.fewest_raters and not (first.share * second.share).any():
+        reason = "their few raters are different people, who may simply differ in leniency"
+        estimate = Estimate(gap.value, None, None, gap.n, reason, scope=gap.scope)
     if estimate.standard_error and estimate.degrees_of_freedom:
         p = 2 * float(special.stdtr(estimate.degrees_of_freedom, -abs(gap.value) / estimate.standard_error))
     return Comparison(a, b, estimate, p, None, pairing, shared)

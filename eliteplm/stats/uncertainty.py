@@ -95,8 +95,10 @@ class Statistic:
             reason = "one source is too few to narrow the interval"
             return Estimate(self.value, low, high, self.n, reason, scope=self.scope)
         error, freedom = self.error()
+        if error == 0:
+            return Estimate(self.value, None, None, self.n, "the values never vary", scope=self.scope)
         quantile = float(special.stdtrit(freedom, 0.975))
-        if symmetric or not math.isfinite(scale.width) or error == 0:
+        if symmetric or not math.isfinite(scale.width):
             low, high = self.value - quantile * error, self.value + quantile * error
         else:
             low, high = self._wilson(error, quantile)

@@ -4,6 +4,10 @@ import re
 
 from eliteplm.tables.table import Shown, Table
 
+_MATHS = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
+    "omega Delta Sigma Omega geq leq approx times rightarrow"
+)
 _SPECIAL = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -18,10 +22,8 @@ _SPECIAL = {
     "–": "--",
     "“": "``",
     "”": "''",
-    "α": r"$\alpha$",
-    "κ": r"$\kappa$",
-    "ρ": r"$\rho$",
-    "τ": r"$\tau$",
+    **{sign: rf"$\{name}$" for sign, name in zip("αβγδεζηθικλμνξπρστυφχψωΔΣΩ≥≤≈×→", _MATHS.split(), strict=True)},
+    "−": "$-$",
 }
 
 
@@ -29,7 +31,15 @@ def escape_latex(text: str) -> str:
     text = "".join(
         _SPECIAL.get(character, "-{}" if character == "-" else character) for character in " ".join(text.split())
     )
-    return re.sub(r"-\{\}(?!-)", "-", text)
+    return re.sub(
+        r"[^\x00-\xffčćěğıłńňőřśşšůűźżžČŁŠŽ‘’—…]+|[«»ðþÐÞ]", _beyond_pdflatex, re.sub(r"-\{\}(?!-)", "-", text)
+    )
+
+
+def _beyond_pdflatex(match: re.Match[str]) -> str:
+    """XeLaTeX and LuaLaTeX get the text. pdflatex would stop at it, so it gets the code points."""
+    codes = " ".join(f"U+{ord(character):04X}" for character in match[0])
+    return rf"\ifdefined\Umathcode {match[0]}\else({codes})\fi{{}}"
 
 
 def _value(shown: Shown) -> str:

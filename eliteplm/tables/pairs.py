@@ -7,6 +7,12 @@ from eliteplm.stats import Comparison
 from eliteplm.tables.table import Cell, Column, Row, Table
 
 
+def _result(comparison: Comparison) -> str:
+    if comparison.p is None:
+        return f"not tested: {comparison.difference.reason}"
+    return f"{system_label(comparison.winner)} is higher" if comparison.winner else "not told apart"
+
+
 def pair_table(
     groups: Iterable[tuple[str, str, Sequence[Comparison]]], *, verdicts: bool = True, notes: Sequence[str] = ()
 ) -> Table:
@@ -21,7 +27,7 @@ def pair_table(
                 "pairing": each.pairing,
                 "p": each.p,
                 "p_adjusted": each.p_adjusted,
-                "result": f"{system_label(each.winner)} is higher" if each.winner else "not told apart",
+                "result": _result(each),
             }
             rows.append(Row(key, cells, label))
     return Table(

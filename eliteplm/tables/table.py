@@ -1,5 +1,6 @@
 """A table of estimates, before it has a format."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -55,6 +56,8 @@ class Row:
             return Shown("–" if cell is None else f"{cell:,}" if isinstance(cell, int) else f"{cell:z.{digits}f}")
         if cell.value is None:
             return Shown("–", hint=cell.reason or "")
+        if 0 < (size := max(abs(end or 0) for end in (cell.value, cell.low, cell.high))) < 10**-digits:
+            digits = min(12, 2 - math.floor(math.log10(size))) if size > 1e-11 else digits
         interval = "" if cell.low is None else f"[{cell.low:z.{digits}f}, {cell.high:z.{digits}f}]"
         return Shown(f"{cell.value:z.{digits}f}", interval, self.marks.get(column.key), hint=f"n = {cell.n:,}")
 

@@ -7,7 +7,7 @@ from eliteplm.stats import Estimate
 from eliteplm.tables import Column, Row, Table, mark_best, to_csv, to_html, to_latex, to_markdown, to_text
 from tests.needs import need
 
-NAMES = ["t5_small & co", "=1+1", r"[x] \input{/etc/passwd} 100% #$^~", "<script>*a*|b", "gold"]
+NAMES = ["t5_small & co", "=1+1", r"[x] \input{/etc/passwd} 100% #$^~ 模型 β≥é", "<script>*a*|b", "gold"]
 
 
 def rows(*values):

@@ -133,3 +133,31 @@ def test_bertscore_equals_the_authors_package(cli):
     cli("metrics", "bertscore", "--dataset", "news", "--model", need_model("distilbert/distilbert-base-uncased"))
     result = json.loads(cli("score", "--dataset", "news", "--format", "json").stdout)["systems"]["s"]["bertscore"]
     assert result["value"] == pytest.approx(80.8062 / 2, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("item,system,rater,criterion,points\n1,a,x,fluency,5", "none for its value"),
+        ("item,system,rater,criterion,value\n1,a,x,seconds,5", "'seconds' is reserved"),
+        ("item,system,rater,stamp\n1,a,x,1700000000", "does not look like a rating"),
+    ],
+)
+def test_a_table_that_would_be_misread_is_refused(cli, write, content, message):
+    assert message in cli("ratings", "import", write(content), "--study", "s", fails=True).stderr
+
+
+def test_statuses_ids_and_empty_outputs(cli, report, write):
+    content = "item,system,rater,q,status,participant_id,WorkTimeInSeconds\n"
+    content += "1,a,x,4,APPROVED,77,9\n1,a,y,1,TIMED-OUT,78,9\n2,a,,,empty,,"
+    assert "left out 'participant_id' and" in cli("ratings", "import", write(content), "--study", "s").stderr
+    assert {key: each["value"] for key, each in report("s")["systems"]["a"].items()} == {"q": 2.5}
+    again = write(content.replace("APPROVED", "rejected").replace(",q,", ",Q,"))
+    assert "already stored as counted" in cli("ratings", "import", again, "--study", "s", fails=True).stderr
+
+
+def test_a_difference_between_two_raters_is_not_a_difference_between_systems(cli, report, write):
+    rows = [f"{item},{pair},{base + item % 2}" for item in range(40) for pair, base in (("a,x", 4), ("b,y", 1))]
+    cli("ratings", "import", write("\n".join(["item,system,rater,q", *rows])), "--study", "s")
+    assert "no verdict" in report("s")["findings"][0]
+    assert "z-scores erase" in report("s", "--z-scores")["notes"][0]
