@@ -3,8 +3,10 @@
 import json
 from typing import Annotated, Any, TypeVar
 
+import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from eliteplm.errors import InputError
 from eliteplm.names import MAX_LENGTH
 from eliteplm.readers.files import InputFile
 
@@ -29,7 +31,29 @@ def load_json(file: InputFile) -> Any:
         raise file.error("the JSON is nested too deeply.") from error
 
 
-def validate(kind: type[AnyDocument], content: object, file: InputFile) -> AnyDocument:
+def load_yaml(file: InputFile) -> Any:
+    """Every value stays text until its field converts it: plain YAML would turn `no` into false and 007 into 7."""
+    try:
+        return yaml.load(file.text, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        place = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise file.error(f"not valid YAML ({error.problem}).", place) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise file.error("not valid YAML.") from error
+
+
+class _TextLoader(yaml.BaseLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        names = [key.value for key, _ in node.value]
+        for place, (key, _) in enumerate(node.value):
+            if key.value in names[:place]:
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+        return {
+            key: value for key, value in super().construct_mapping(node, deep).items() if value not in ("null", "~")
+        }
+
+
+def validate(kind: type[AnyDocument], content: object, file: InputFile | None = None) -> AnyDocument:
     try:
         return kind.model_validate(content)
     except ValidationError as error:
@@ -37,4 +61,7 @@ def validate(kind: type[AnyDocument], content: object, file: InputFile) -> AnyDo
         cause = (
             "there is no such key" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
         )
-        raise file.error(f"{cause[0].lower()}{cause[1:].rstrip('.')}.", ".".join(map(str, first["loc"]))) from error
+        cause = "this must be keys with values" if first["type"] == "model_type" else cause
+        cause = f"{cause[0] if first['type'] == 'value_error' else cause[0].lower()}{cause[1:].rstrip('.')}."
+        place = ".".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
+        raise (file.error(cause, place) if file else InputError(f"{place or 'The design'}: {cause}")) from error

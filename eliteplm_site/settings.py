@@ -19,6 +19,9 @@ _hosts = [_base.hostname, *os.environ.get("ELITEPLM_ALLOWED_HOSTS", "").replace(
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, _hosts)]
 CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"] if _base.scheme and _base.netloc else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+PROLIFIC_RETURN_URL = (
+    os.environ.get("ELITEPLM_PROLIFIC_RETURN_URL") or "https://app.prolific.com/submissions/complete?cc={code}"
+)
 
 DATABASES: dict[str, Any] = {
     "default": dj_database_url.parse(url)
@@ -28,10 +31,11 @@ DATABASES: dict[str, Any] = {
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # IMMEDIATE makes writers queue rather than fail. FULL makes a rating outlast a power cut.
+    # secure_delete overwrites what an annotator asks to have erased.
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

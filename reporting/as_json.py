@@ -24,6 +24,13 @@ def _agreement(result: CriterionResult) -> dict[str, Any]:
     }
 
 
+def _means(report: Report) -> dict[str, dict[str, Any]]:
+    return {
+        system: {key: each.means[system].as_json() for key, each in report.criteria.items()}
+        for system in report.systems
+    }
+
+
 def report_json(report: Report) -> dict[str, Any]:
     study, criteria, metrics = report.study, report.criteria, report.metrics
     return {
@@ -31,11 +38,13 @@ def report_json(report: Report) -> dict[str, Any]:
         "dataset": study.dataset.name if study.dataset else None,
         "interim": report.interim,
         "simulated": study.simulated,
+        "protocol": study.campaign.protocol,
+        "cleanup": study.cleanup,
         "z_scores": report.options.z_scores,
         "systems": {
-            system: {key: result.means[system].as_json() for key, result in criteria.items()}
+            system: means
             | {key: each.sample[system].as_json() | {"signature": each.signature} for key, each in metrics.items()}
-            for system in report.systems
+            for system, means in _means(report).items()
         },
         "whole_dataset": {
             system: {
@@ -46,11 +55,13 @@ def report_json(report: Report) -> dict[str, Any]:
             for system in report.systems
         },
         "counts": {system: asdict(counts) for system, counts in report.counts.items()},
-        "agreement": {key: _agreement(result) for key, result in criteria.items()},
+        "agreement": {key: _agreement(result) for key, result in report.agreements.items()},
         "comparisons": [{"criterion": key, **each.as_json()} for key in criteria for each in criteria[key].comparisons],
         "metric_comparisons": [
             {"metric": key, **each.as_json()} for key in metrics for each in metrics[key].comparisons
         ],
+        "bradley_terry": {key: _each(own) for key, own in report.strengths.items()},
+        "with_excluded": report.with_excluded and _means(report.with_excluded),
         "ranks": {key: result.ranks for key, result in criteria.items()},
         "distributions": {key: result.distributions for key, result in criteria.items()},
         "turing": report.judges

@@ -5,14 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
+from annotation.studies.unblinding import OPTION
 from eliteplm import stats
-from eliteplm.stats import Comparison, Estimate, RaterAgreement, Ratings
+from eliteplm.stats import Comparison, Estimate, Preferences, RaterAgreement, Ratings
 from eliteplm.stats.comparisons import compare
 from eliteplm.stats.means import mean_statistics
 from eliteplm.stats.uncertainty import Statistic
 from eliteplm.tasks import TURING, Question
 
 NOT_RATED = Estimate.undefined("no ratings yet")
+_ANSWERS = {
+    TURING: {"0": "machine", "100": "human"},
+    OPTION: {"0": "no", "100": "yes"},
+    "preference": {"0": "lost", "50": "tied", "100": "won"},
+}
 
 
 @dataclass(frozen=True)
@@ -30,11 +36,21 @@ class CriterionResult:
 
     @property
     def name(self) -> str:
-        return "Turing %" if self.key == TURING else self.question.label
+        kind, label = self.question.kind, self.question.label
+        return {TURING: "Turing %", OPTION: f"{label} %", "preference": f"{label}, win %"}.get(kind, label)
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether higher is better."""
+        return self.question.kind != OPTION
+
+    @property
+    def agreed_on(self) -> Ratings:
+        return self.raw
 
     @property
     def in_prose(self) -> str:
-        return "the Turing question" if self.key == TURING else self.name.lower()
+        return "the Turing question" if self.key == TURING else self.question.label.lower()
 
     @property
     def label(self) -> str:
@@ -69,25 +85,27 @@ class CriterionResult:
 
     @cached_property
     def alpha(self) -> Estimate:
-        return stats.alpha(self.raw)
+        return stats.alpha(self.agreed_on)
 
     @cached_property
     def percent_agreement(self) -> Estimate:
-        return stats.percent_agreement(self.raw)
+        return stats.percent_agreement(self.agreed_on)
 
     @cached_property
     def kappa(self) -> Estimate:
-        return stats.fleiss_kappa(self.raw)
+        return stats.fleiss_kappa(self.agreed_on)
 
     @cached_property
     def raters(self) -> dict[str, RaterAgreement]:
-        return dict(sorted(stats.rater_agreement(self.raw).items(), key=lambda pair: (len(pair[0]), pair[0])))
+        return dict(sorted(stats.rater_agreement(self.agreed_on).items(), key=lambda pair: (len(pair[0]), pair[0])))
 
     @cached_property
     def distributions(self) -> dict[str, dict[str, int]]:
         found = stats.distributions(self.raw)
-        if self.key == TURING:
-            found = {system: {"machine": own["0"], "human": own["100"]} for system, own in found.items()}
+        if names := _ANSWERS.get(self.question.kind):
+            found = {
+                system: {name: own.get(value, 0) for value, name in names.items()} for system, own in found.items()
+            }
         return {system: found[system] for system in self.systems if system in found}
 
     @cached_property
@@ -102,3 +120,27 @@ class CriterionResult:
         ):
             found[ratings.systems[system]][ratings.sources[source]] = mean
         return found
+
+
+@dataclass(frozen=True)
+class PairedResult(CriterionResult):
+    """A question about two texts. Its means are win rates, and its comparisons are head to head."""
+
+    choices: Preferences
+
+    @property
+    def agreed_on(self) -> Ratings:
+        return self.choices.pairs
+
+    @cached_property
+    def _statistics(self) -> dict[str, Statistic]:
+        return self.choices.win_statistics
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return self.choices.compare(self.systems)
+
+    @cached_property
+    def strengths(self) -> dict[str, Estimate]:
+        found = self.choices.bradley_terry()
+        return {system: found.get(system, NOT_RATED) for system in self.systems}

@@ -24,12 +24,15 @@ def _tables(report: Report, names: list[str]) -> dict[str, Table]:
 
 def as_text(report: Report) -> str:
     lines = [textwrap.fill(finding, 110, initial_indent="- ", subsequent_indent="  ") for finding in findings(report)]
-    return "\n".join([to_text(get_table(report, "results")), "What the data supports:", *lines, ""])
+    tables = map(to_text, _tables(report, ["results", "strengths", "with-excluded"]).values())
+    return "\n".join([*tables, "What the data supports:", *lines, ""])
 
 
 def as_markdown(report: Report) -> str:
     parts = [f"# {escape_markdown(report.study.name)}\n"]
-    for title, table in _tables(report, ["results", "turing", "ranks", "agreement"]).items():
+    for title, table in _tables(
+        report, ["results", "turing", "strengths", "with-excluded", "ranks", "agreement"]
+    ).items():
         parts += [f"## {title}\n", to_markdown(table)]
     parts += ["## What the data supports\n", "".join(f"- {escape_markdown(each)}\n" for each in findings(report))]
     return "\n".join([*parts, "## Methods\n", escape_markdown(methods_paragraph(report)) + "\n"])
@@ -41,7 +44,7 @@ def as_workbook(report: Report) -> bytes:
 
 def as_html(report: Report) -> str:
     """One page that needs no server: every table but the items, and the plots as embedded images."""
-    tables = _tables(report, [name for name in TABLES if name != "items"])
+    tables = _tables(report, [name for name in TABLES if name not in ("items", "comments")])
     plots = [
         (choice.title, base64.b64encode(draw(report, choice, "svg")).decode()) for choice in available_plots(report)
     ]

@@ -20,7 +20,11 @@ def findings(report: Report) -> list[str]:
             "No verdict is given while ratings are still coming in. Stopping when a result looks good makes a false "
             "winner several times likelier than its p says."
         ]
-    found = [text for key, result in report.criteria.items() if key != TURING and (text := _leader(result))]
+    found = [
+        text
+        for key, result in report.criteria.items()
+        if key != TURING and result.is_ranked and (text := _leader(result))
+    ]
     found += _turing(report) + _agreement(report)
     if any(mean.scope == THESE_RATERS for result in report.criteria.values() for mean in result.means.values()):
         found.append("There are few raters, so all of this holds for these raters, and might not for others.")
@@ -43,20 +47,22 @@ def _leader(result: CriterionResult) -> str:
         if each.p is None and top in (each.a, each.b) and {each.a, each.b} <= result.ranks.keys()
     ]:
         pair = _names([untested[0].a, untested[0].b])
-        return f"{result.name}: no verdict, because {pair} cannot be tested ({untested[0].difference.reason})."
+        return (
+            f"{result.question.label}: no verdict, because {pair} cannot be tested ({untested[0].difference.reason})."
+        )
     winners = {
         each.b if each.a == top else each.a: each.winner for each in result.comparisons if top in (each.a, each.b)
     }
     level = [system for system in models[1:] if winners[system] is None]
     parts = []
     if level:
-        parts.append(f"{top} has the highest mean of the models, but cannot be told apart from {_names(level)}.")
+        parts.append(f"{top} is the highest of the models, but cannot be told apart from {_names(level)}.")
     elif len(models) > 1:
         parts.append(f"{top} is ahead of {models[1] if len(models) == 2 else 'every other model'}.")
     if GOLD in result.ranks:
         relation = {top: "is ahead of", GOLD: "is behind", None: "cannot be told apart from"}[winners[GOLD]]
         parts.append(f"{'It' if parts else top} {relation} Gold.")
-    return f"{result.name}: {' '.join(parts)}"
+    return f"{result.question.label}: {' '.join(parts)}"
 
 
 def _turing(report: Report) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from annotation.studies.running import completion_of
+from eliteplm.blinding import STEPS
 from eliteplm.names import system_label
 from eliteplm.stats import Ratings
 from eliteplm.stats.uncertainty import MIN_RATERS, THESE_RATERS
@@ -57,14 +58,29 @@ def study_notes(report: Report) -> list[str]:
             "An empty or failed output is not shown to raters. It gets the lowest score on every scale, counts as "
             f"judged machine, and scores 0 on the metrics: {listing(absent)}."
         )
+    if ruled := sum(len(entry.rulings) for entry in report.entries) // 2:
+        found.append(f"{count(ruled, 'pair')} decided by rule: a text beats an empty or failed output, and equals tie.")
+    if study.cleanup:
+        steps = listing([STEPS[step].about for step in study.cleanup])
+        found.append(
+            f"Every text got the same clean-up for display: {steps}. "
+            "That can hide real slips of fluency. Metrics use the texts as stored."
+        )
+    for each in study.extensions:
+        added = listing(
+            [*map(system_label, each["systems"]), *([count(each["sources"], "source")] * bool(each["sources"]))]
+        )
+        caution = " A system that is rated later may meet other raters and standards." if each["systems"] else ""
+        found.append(f"The study was extended with {added} after {count(each['after_ratings'], 'rating')}.{caution}")
     if shared := sum(entry.same_text_as is not None for entry in entries):
         found.append(
             f"{count(shared, 'output')} matched another system's text for the same source. "
             "Such a text is rated as one item, and its ratings count for each of its authors."
         )
-    if not report.interim and (done := completion_of(study)).filled < done.wanted:
+    done, wanted = len({each.response for entry in entries for each in entry.counted}), completion_of(study).wanted
+    if not report.interim and done < wanted:
         found.append(
-            f"The study was closed with {done.filled:,} of its {count(done.wanted, 'rating')} in. The report covers "
+            f"The study was closed with {done:,} of its {count(wanted, 'rating')} in. The report covers "
             f"{len(report.entries):,} of the {len(entries):,} sampled outputs."
         )
     if study.sources_uncovered:
@@ -72,11 +88,13 @@ def study_notes(report: Report) -> list[str]:
             f"{count(study.sources_uncovered, 'source')} could not be drawn, because only some of the systems "
             "have an output for them."
         )
-    statuses = Counter(each.status for entry in entries if not entry.same_text_as for each in entry.judgments)
+    statuses = Counter({each.response: each.status for entry in entries for each in entry.judgments}.values())
     if uncounted := [
         count(number, f"{status} rating") for status, number in sorted(statuses.items()) if status != "counted"
     ]:
         found.append(f"Kept but not counted: {listing(uncounted)}.")
+    if excluded := study.campaign.participants.filter(excluded=True).count():
+        found.append(f"{count(excluded, 'annotator')} excluded; the report also gives the results with their ratings.")
     return found + ([study.dataset.note] if study.dataset and study.dataset.note else [])
 
 
@@ -103,7 +121,7 @@ def metric_notes(report: Report) -> list[str]:
 def agreement_notes(report: Report) -> list[str]:
     undefined: dict[str, list[str]] = {}
     lopsided = []
-    for result in report.criteria.values():
+    for result in report.agreements.values():
         if result.alpha.value is None:
             same = ", so agreement is 100%" if result.percent_agreement.value == 100 else ""
             undefined.setdefault(f"{result.alpha.reason}{same}", []).append(result.name)

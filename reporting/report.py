@@ -12,10 +12,10 @@ from annotation.studies.running import is_interim
 from annotation.studies.unblinding import Entry, Results, unblind
 from eliteplm.errors import InputError
 from eliteplm.names import GOLD
-from eliteplm.stats import Estimate, TuringResult, judges_accuracy, turing_test
+from eliteplm.stats import Estimate, TuringResult, judges_accuracy, paired_turing_test, turing_test
 from eliteplm.stats.turing import DEFAULT_MARGIN
-from eliteplm.tasks import TURING
-from reporting.criteria import CriterionResult
+from eliteplm.tasks import TURING, Question
+from reporting.criteria import CriterionResult, PairedResult
 from reporting.metrics import MetricResult, metric_results
 from reporting.tracking import Tracking, track
 
@@ -66,13 +66,31 @@ class Report:
     @cached_property
     def criteria(self) -> dict[str, CriterionResult]:
         """The Turing question comes first, as in the paper's table."""
-        ratings = self.results.ratings()
-        return {
-            each.key: CriterionResult(
-                each, ratings[each.key], self.systems, self.options.z_scores and each.key != TURING
-            )
-            for each in sorted(self.results.questions, key=lambda question: question.key != TURING)
-        }
+        measures = sorted(self.results.measures, key=lambda question: question.key != TURING)
+        return {question.key: self._result(question) for question in measures}
+
+    def _result(self, question: Question) -> CriterionResult:
+        if self.study.campaign.is_paired:
+            choices = self.results.preferences(question)
+            return PairedResult(question, choices.by_system, self.systems, False, choices)
+        standardised = self.options.z_scores and question.kind == "scale"
+        return CriterionResult(question, self.results.ratings(question), self.systems, standardised)
+
+    @cached_property
+    def agreements(self) -> dict[str, CriterionResult]:
+        """The criteria, and each choice as a whole."""
+        return self.criteria | {each.key: self._result(each) for each in self.results.questions if each.options}
+
+    @cached_property
+    def strengths(self) -> dict[str, dict[str, Estimate]]:
+        return {key: each.strengths for key, each in self.criteria.items() if isinstance(each, PairedResult)}
+
+    @cached_property
+    def with_excluded(self) -> "Report | None":
+        """The same report as if nobody had been excluded. None if nobody was."""
+        if not any(each.status == "excluded" for entry in self.results.entries for each in entry.judgments):
+            return None
+        return Report(unblind(self.study, counting=("counted", "excluded")), self.options, self.interim)
 
     @cached_property
     def metrics(self) -> dict[str, MetricResult]:
@@ -86,12 +104,19 @@ class Report:
 
     @cached_property
     def turing(self) -> dict[str, TuringResult]:
-        found = turing_test(self.criteria[TURING].raw, margin=self.options.margin) if TURING in self.criteria else {}
+        if (result := self.criteria.get(TURING)) is None:
+            return {}
+        if isinstance(result, PairedResult):
+            found = paired_turing_test(result.choices, margin=self.options.margin)
+        else:
+            found = turing_test(result.raw, margin=self.options.margin)
         return {system: found[system] for system in self.systems if system in found}
 
     @cached_property
     def judges(self) -> Estimate | None:
-        return judges_accuracy(self.criteria[TURING].raw) if TURING in self.criteria else None
+        if isinstance(result := self.criteria.get(TURING), PairedResult):
+            return result.choices.judged.win_rates().get(GOLD)
+        return judges_accuracy(result.raw) if result else None
 
     @cached_property
     def tracking(self) -> list[Tracking]:

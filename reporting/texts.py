@@ -27,8 +27,11 @@ def _value(report: Report, measure: str, system: str, source: str) -> float | No
 def _sort_key(report: Report, entry: Entry, measure: str, order: str, against: str) -> tuple[bool, float]:
     """Items without a value come last, except that empty outputs are the lowest of all."""
     if order == "disagreement":
-        given = [judgment.answers[measure] for judgment in entry.counted if measure in judgment.answers]
-        return (len(given) < 2, -pvariance(given) if given else 0)
+        given: dict[str, list[float]] = {}
+        for judgment in (each for each in entry.counted if measure in each.answers):
+            given.setdefault(judgment.opponent, []).append(judgment.answers[measure])
+        spreads = [pvariance(values) for values in given.values() if len(values) > 1]
+        return (not spreads, -max(spreads, default=0))
     value = _value(report, measure, entry.system, entry.source)
     if against and value is not None:
         other = _value(report, measure, against, entry.source)
@@ -43,13 +46,15 @@ def _cards(report: Report, entries: Sequence[Entry]) -> list[dict[str, Any]]:
         "output__example"
     )
     outputs = {(origin.example_key, origin.system): origin.output for origin in origins}
-    columns = [Column(key, result.name.removesuffix(" %")) for key, result in report.criteria.items()]
+    columns = [Column("opponent", "Against")] * report.study.campaign.is_paired
+    columns += [Column(each.key, each.label) for each in report.results.questions]
     cards = []
     for entry in entries:
         rows = [
             Row(
                 each.rater,
-                {column.key: as_cell(column.key, each.answers.get(column.key)) for column in columns},
+                {"opponent": system_label(each.opponent)}
+                | {one.key: as_cell(one, each) for one in report.results.questions},
                 each.rater if each in entry.counted else f"{each.rater} ({each.status})",
             )
             for each in entry.judgments

@@ -91,6 +91,8 @@ def summary(request: HttpRequest, report: Report) -> HttpResponse:
         _table(
             report, "turing", lambda row, _: url_for(report, "texts", system=row.key, measure=TURING, order="highest")
         ),
+        _table(report, "strengths", _by_system(report)),
+        _table(report, "with-excluded", _by_system(report)),
     ]
     shown = {column.key for column in chosen_columns(report)}
     return tab(
@@ -127,7 +129,13 @@ def pairs(request: HttpRequest, report: Report) -> HttpResponse:
 
 def agreement(request: HttpRequest, report: Report) -> HttpResponse:
     def link(row: Row, _: Column) -> str:
-        return url_for(report, "texts", measure=row.key, order="disagreement", rater=str(row.cells.get("rater", "")))
+        return url_for(
+            report,
+            "texts",
+            measure=row.key if row.key in report.criteria else "",
+            order="disagreement",
+            rater=str(row.cells.get("rater", "")),
+        )
 
     box = _criterion_box(request, report)
     raters = _table(report, "raters", link, only=box["value"])
@@ -142,6 +150,8 @@ def agreement(request: HttpRequest, report: Report) -> HttpResponse:
     ]
     raters |= {"table": replace(raters["table"], rows=rows), "boxes": [box]}
     blocks = [_table(report, "agreement", link), *([_plot(report, "distributions")] if report.entries else []), raters]
+    blocks.append(_table(report, "positions", lambda *_: ""))
+    blocks.append(_table(report, "comments", lambda row, _: url_for(report, "source", item=row.key)))
     return tab(request, report, "agreement", blocks=blocks)
 
 

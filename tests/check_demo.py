@@ -23,7 +23,7 @@ def check(command, folder):
         home = read(sign_in, "simulated-example")
         read(site.url + re.search(r'href="([^"]+)">See the latest report', home)[1], "Simulated ratings")
         read(annotator, "Start rating")
-        read(f"{annotator}start/", 'id="rating"', data=b"")
+        read(annotator, 'id="rating"', data=b"do=start&consent=yes")
     print("The installed demo works.")
 
 

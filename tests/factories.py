@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import connection
 from django.utils import timezone
 
-from annotation.blind.leases import claim, submit
+from annotation.blind.answering import submit
+from annotation.blind.leases import claim
 from annotation.blind.models import Participant
 from annotation.studies.publishing import create_study
 from annotation.studies.running import invite
@@ -37,7 +38,7 @@ def make_study(size=2, *, systems=("alpha",), name="pilot", **options):
     for place, system in enumerate(systems):
         if system != "gold":
             add_outputs(dataset, system, [f"The harbour has {n} boats, version {place}." for n in range(size)])
-    return create_study(name=name, dataset=dataset, systems=systems, **options)
+    return create_study(name=name, dataset=dataset, systems=list(systems), **options)
 
 
 def join(study, count=1):

@@ -1,10 +1,16 @@
-"""The rating form."""
+"""The rating form, for every protocol."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from string import ascii_uppercase
 
-from annotation.blind.models import Candidate, Criterion
+from annotation.blind.answering import Answers
+from annotation.blind.models import Campaign, Candidate, Criterion
+from eliteplm.design.completing import SIDES
+from eliteplm.design.schema import MOST_CHOICES
 from eliteplm.tasks import TURING_VALUES
+
+LONGEST_COMMENT = 5000
 
 
 @dataclass(frozen=True)
@@ -15,38 +21,107 @@ class Choice:
     value: float
 
 
-def choices_of(criterion: Criterion) -> list[Choice]:
+def choices_of(criterion: Criterion, *, paired: bool) -> list[Choice]:
+    if paired:
+        sides = [name for name in SIDES if name != "tie" or not criterion.is_turing]
+        return [Choice(name, name.capitalize(), name[0], SIDES[name]) for name in sides]
     if criterion.is_turing:
         return [Choice(name, name.capitalize(), name[0], value) for name, value in TURING_VALUES.items()]
+    if criterion.kind == "choice":
+        return [
+            Choice(str(place + 1), name, "1234567890x"[place], place) for place, name in enumerate(criterion.options)
+        ]
+    ten = "x" if criterion.low == 0 else "0"
     points = range(criterion.low, criterion.high + 1)
-    return [Choice(str(point), str(point), str(point % 10), float(point)) for point in points]
+    return [Choice(str(point), str(point), ten if point == 10 else str(point), point) for point in points]
+
+
+def clean_text(text: object) -> str:
+    return str(text or "").replace("\0", "").replace("\r\n", "\n").strip()
+
+
+@dataclass
+class Field:
+    """One question, about one text or a pair. A comment has no choices."""
+
+    name: str
+    criterion: Criterion
+    about: Sequence[Candidate]
+    choices: list[Choice]
+    given: str = ""
+    error: str = ""
+
+    @property
+    def widget(self) -> str:
+        return "comment" if not self.choices else "slider" if len(self.choices) > MOST_CHOICES else "radio"
+
+    @property
+    def chosen(self) -> Choice | None:
+        return next((choice for choice in self.choices if choice.name == self.given), None)
 
 
 @dataclass(frozen=True)
-class Field:
-    criterion: Criterion
-    choices: list[Choice]
-    chosen: Choice | None
-    error: str
+class Panel:
+    """A text, under its letter where there are several, with the questions that stand beside it."""
+
+    letter: str
+    text: str
+    fields: list[Field] = field(default_factory=list)
 
 
 class RatingForm:
-    """Unbound without `data`. Bound, it keeps the valid answers, so that they stay on the screen."""
+    """Once bound, it keeps the valid answers, so that they stay on the screen. Fields are named by position only."""
 
-    def __init__(self, criteria: Sequence[Criterion], candidate: Candidate, data: Mapping[str, object] | None = None):
-        self.candidate = candidate
-        self.fields = []
+    def __init__(self, campaign: Campaign, criteria: Sequence[Criterion], candidates: Sequence[Candidate]) -> None:
+        letters = ascii_uppercase if len(candidates) > 1 else [""]
+        self.panels = [Panel(letter, each.text) for letter, each in zip(letters, candidates, strict=False)]
+        self.is_grid = len(candidates) > 1 and not campaign.is_paired
+        self.shared: list[Field] = []
         for criterion in criteria:
-            choices = choices_of(criterion)
-            given = data.get(criterion.key) if data else None
-            chosen = next((choice for choice in choices if choice.name == given), None)
-            error = "" if data is None or chosen else "Choose one of these." if given else "Please answer this one."
-            self.fields.append(Field(criterion, choices, chosen, error))
+            choices = [] if criterion.kind == "comment" else choices_of(criterion, paired=campaign.is_paired)
+            if choices and self.is_grid:
+                for panel, candidate in zip(self.panels, candidates, strict=True):
+                    panel.fields.append(Field(f"{criterion.key}-{panel.letter}", criterion, [candidate], choices))
+            else:
+                self.shared.append(Field(criterion.key, criterion, candidates, choices))
+        self.fields = [each for panel in self.panels for each in panel.fields] + self.shared
 
-    @property
-    def has_errors(self) -> bool:
-        return any(field.error for field in self.fields)
+    def bind(self, data: Mapping[str, object], *, check: bool = True) -> bool:
+        """Take what was posted, and say whether it is complete."""
+        for each in self.fields:
+            each.given = clean_text(data.get(each.name))
+            if each.widget == "slider" and each.given.isdecimal():
+                each.given = each.given.lstrip("0") or "0"
+            if not check:
+                continue
+            if not each.choices and len(each.given) > LONGEST_COMMENT:
+                each.error = f"Please keep this to {LONGEST_COMMENT:,} characters."
+            elif each.choices and not each.chosen:
+                each.error = "That is not one of the answers." if each.given else "Please answer this one."
+        return not any(each.error for each in self.fields)
+
+    def restore(self, answers: Answers, comments: Mapping[str, str]) -> None:
+        for each in self.fields:
+            value = answers.get((each.about[0].pk, each.criterion.pk))
+            each.given = next((one.name for one in each.choices if one.value == value), comments.get(each.name, ""))
 
     @property
     def answers(self) -> dict[tuple[int, int], float]:
-        return {(self.candidate.pk, field.criterion.pk): field.chosen.value for field in self.fields if field.chosen}
+        return {
+            (candidate.pk, each.criterion.pk): float(1 - each.chosen.value if place else each.chosen.value)
+            for each in self.fields
+            if each.chosen
+            for place, candidate in enumerate(each.about)
+        }
+
+    @property
+    def comments(self) -> dict[str, str]:
+        return {each.name: each.given for each in self.fields if each.given and not each.choices}
+
+    @property
+    def hints(self) -> list[tuple[str, str]]:
+        """The keys that this form answers to, and what they mean."""
+        keys = {(choice.key, choice.label) for each in self.fields if each.widget == "radio" for choice in each.choices}
+        named = sorted((key.upper(), label.lower()) for key, label in keys if not key.isdigit() or label == "10")
+        digits = [("1–9", "answer")] if any(key.isdigit() for key, _ in keys) else []
+        return digits + [(key, "" if key.lower() == label else f"is {label}") for key, label in named]

@@ -1,92 +1,109 @@
-"""Hand out items and take answers, without ever passing an item's cap.
+"""Hand out items, without ever passing an item's cap.
 
-Every transaction first updates the participant's row. That queues their own tabs behind one another, and on
-SQLite, where `select_for_update` does nothing, it holds the one write lock.
+Every transaction first locks the participant's row, which queues their own tabs behind one another. On SQLite, where
+`select_for_update` does nothing, the transaction holds the one write lock.
 """
 
-from collections.abc import Mapping
+import random
 from datetime import datetime, timedelta
-from enum import Enum, auto
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.blind.models import Answer, Assignment, Campaign, Participant, Response, Slot
+from annotation.blind.models import Assignment, Campaign, Item, Participant, Slot
+
+# A person may see this many more items of one lane than of another. With 1, the last of each round could be inferred.
+_MOST_IMBALANCE = 2
+_chance = random.SystemRandom()
 
 
-class Outcome(Enum):
-    STORED = auto()
-    REPEATED = auto()
-    """The same answers again."""
-    CONFLICTING = auto()
-    """Other answers to an item that is already answered. The first ones stand."""
+def lock(participant: Participant) -> Participant:
+    """The participant as they are now, for this transaction alone."""
+    found = Participant.objects.select_for_update(of=["self"]).select_related("campaign").get(pk=participant.pk)
+    found.seen_at = timezone.now()
+    return found
 
 
-def _lock(participant: Participant) -> datetime:
-    now = timezone.now()
-    Participant.objects.filter(pk=participant.pk).update(seen_at=now)
-    return now
+def may_rate(me: Participant) -> bool:
+    is_open = me.campaign.status == Campaign.Status.OPEN
+    return is_open and not (me.outcome or me.excluded or me.erased or me.needs_quiz or me.at_quota)
 
 
-def remaining_slots(participant: Participant) -> QuerySet[Slot]:
-    """The unfilled slots of the items that this participant has not answered, held or not."""
-    answered = Response.objects.filter(assignment__participant=participant, assignment__item=OuterRef("item"))
-    return Slot.objects.filter(~Exists(answered), campaign=participant.campaign_id, filled=False)
+def _barred(me: Participant, item: str, source: str) -> Exists:
+    """An assignment whose hold ran out can be revived. Barring its holder would leave slots that nobody can fill."""
+    own = Assignment.objects.filter(participant=me)
+    if me.campaign.each_source_once:
+        return Exists(own.filter(Q(closed=True) | ~Q(item=OuterRef(item)), item__source=OuterRef(source)))
+    return Exists(own.filter(item=OuterRef(item), closed=True))
+
+
+def remaining_slots(me: Participant) -> QuerySet[Slot]:
+    """The unfilled slots that this participant could fill, held or not."""
+    return Slot.objects.filter(~_barred(me, "item", "item__source"), campaign=me.campaign_id, filled=False)
 
 
 @transaction.atomic
 def claim(participant: Participant) -> Assignment | None:
-    """The item that the participant holds, or else the first open one. None if no slot is open to them."""
-    now = _lock(participant)
-    until = now + timedelta(minutes=participant.campaign.hold_minutes)
-    held = Assignment.objects.filter(participant=participant, slot__filled=False, response=None).first()
-    # The filter names the slot's own columns only. One that crosses a relation can let two win on PostgreSQL.
-    if held and Slot.objects.filter(holder=held, filled=False).update(held_until=until):
-        return held
-
-    is_open = Q(held_until=None) | Q(held_until__lte=now)
-    slots = remaining_slots(participant).filter(is_open).order_by("rank")
-    if (slot := slots.select_for_update(skip_locked=True).first()) is None:
+    """The item that the participant has before them, or else their next. None if there is none for them just now."""
+    me, now = lock(participant), timezone.now()
+    if not may_rate(me):
         return None
-    # An assignment whose hold ran out is revived. Barring its holder would leave slots that nobody can fill.
-    assignment, _ = Assignment.objects.update_or_create(
-        participant=participant, item_id=slot.item_id, defaults={"shown_at": now}
+    until = now + timedelta(minutes=me.campaign.hold_minutes)
+    # The filter names the slot's own columns only. One that crosses a relation can let two win on PostgreSQL.
+    keeps = me.current and (
+        me.current.item.kind != Item.Kind.REAL
+        or Slot.objects.filter(holder=me.current, filled=False).update(held_until=until)
     )
+    if not keeps:
+        me.current = _next(me, now, until)
+    me.save(update_fields=["seen_at", "current", "lanes_seen", "checks_due"])
+    return me.current
+
+
+def _next(me: Participant, now: datetime, until: datetime) -> Assignment | None:
+    if (slot := _open_slot(me, now)) is None:
+        return None
+    if item := _practice(me) or _due_check(me):
+        order = list(item.candidates.order_by("pk").values_list("pk", flat=True))
+        return _assign(
+            me, item.pk, order if item.kind == Item.Kind.PRACTICE else _chance.sample(order, len(order)), now
+        )
+    assignment = _assign(me, slot.item_id, slot.order, now)
     Slot.objects.filter(pk=slot.pk).update(holder=assignment, held_until=until)
+    me.lanes_seen[str(slot.lane)] = me.lanes_seen.get(str(slot.lane), 0) + 1
     return assignment
 
 
-@transaction.atomic
-def submit(assignment: Assignment, answers: Mapping[tuple[int, int], float]) -> Outcome:
-    """Store answers, given by the ids of their candidate and criterion. They are kept even when they are late."""
-    now = _lock(assignment.participant)
-    if earlier := Response.objects.filter(assignment=assignment).first():
-        stored = {(answer.candidate_id, answer.criterion_id): answer.value for answer in earlier.answers.all()}
-        return Outcome.REPEATED if stored == answers else Outcome.CONFLICTING
-
-    is_open = assignment.participant.campaign.status == Campaign.Status.OPEN
-    counted = is_open and _fill_a_slot(assignment, now)
-    if not counted:
-        Slot.objects.filter(holder=assignment).update(holder=None, held_until=None)
-    response = Response.objects.create(
-        assignment=assignment,
-        status=Response.Status.COUNTED if counted else Response.Status.LATE,
-        submitted_at=now,
-        seconds=(now - assignment.shown_at).total_seconds() if assignment.shown_at else None,
-    )
-    Answer.objects.bulk_create(
-        Answer(response=response, candidate_id=candidate, criterion_id=criterion, value=value)
-        for (candidate, criterion), value in answers.items()
-    )
-    return Outcome.STORED
+def _assign(me: Participant, item: int, order: list[int], now: datetime) -> Assignment:
+    return Assignment.objects.update_or_create(
+        participant=me, item_id=item, defaults={"shown_at": now}, create_defaults={"shown_at": now, "order": order}
+    )[0]
 
 
-def _fill_a_slot(assignment: Assignment, now: datetime) -> bool:
-    """Fill the assignment's own slot or, if its hold was lost, any open slot of the same item."""
-    slots = list(Slot.objects.select_for_update().filter(item=assignment.item_id, filled=False).order_by("seat"))
-    own = [slot for slot in slots if slot.holder_id == assignment.pk]
-    usable = own or [slot for slot in slots if slot.held_until is None or slot.held_until <= now]
-    if usable:
-        Slot.objects.filter(pk=usable[0].pk).update(holder=assignment, held_until=None, filled=True)
-    return bool(usable)
+def _open_slot(me: Participant, now: datetime) -> Slot | None:
+    slots = remaining_slots(me).filter(Q(held_until=None) | Q(held_until__lte=now)).order_by("rank")
+    slots = slots.select_for_update(skip_locked=True, of=["self"])
+    counts = me.lanes_seen
+    fewest = min(counts.values()) if len(counts) >= me.campaign.lanes else 0
+    ahead = [int(lane) for lane, seen in counts.items() if seen >= fewest + _MOST_IMBALANCE]
+    if ahead and (slot := slots.exclude(lane__in=ahead).first()):
+        return slot
+    return slots.first()
+
+
+def _practice(me: Participant) -> Item | None:
+    if me.practised >= me.campaign.practice_items:
+        return None
+    return me.campaign.items.filter(kind=Item.Kind.PRACTICE).order_by("pk")[me.practised]
+
+
+def _due_check(me: Participant) -> Item | None:
+    """Each run of so many items has one check of a kind, at a place that differs from person to person."""
+    campaign = me.campaign
+    for kind, every in ((Item.Kind.ATTENTION, campaign.attention_every), (Item.Kind.DAMAGED, campaign.damaged_every)):
+        if every and me.done >= (due := me.checks_due.setdefault(kind, _chance.randrange(every))):
+            me.checks_due[kind] = (due // every + 1) * every + _chance.randrange(every)
+            if unseen := list(campaign.items.filter(~_barred(me, "pk", "source"), kind=kind)):
+                return _chance.choice(unseen)
+    return None

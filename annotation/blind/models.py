@@ -4,6 +4,7 @@ import secrets
 
 from django.db import models
 
+from eliteplm.design import PAIRED
 from eliteplm.names import MAX_LENGTH
 from eliteplm.tasks import TURING, Question
 
@@ -13,34 +14,64 @@ def new_token() -> str:
 
 
 class Campaign(models.Model):
-    """A study as its annotators know it."""
+    """A study as its annotators know it. `eliteplm.design.Design` explains the settings."""
 
     class Status(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
+        PAUSED = "paused"
         CLOSED = "closed"
 
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
+    protocol = models.CharField(max_length=20, default="single")
     instructions = models.TextField(blank=True)
+    display_note = models.TextField(blank=True)
+    consent = models.TextField(blank=True)
+    content_warning = models.TextField(blank=True)
     source_label = models.CharField(max_length=40)
     text_label = models.CharField(max_length=40)
+    language = models.CharField(max_length=40, blank=True)
+    comprehension = models.JSONField(default=list)
+    each_source_once = models.BooleanField(default=False)
+    practice_items = models.PositiveSmallIntegerField(default=0)
+    attention_every = models.PositiveSmallIntegerField(default=0)
+    damaged_every = models.PositiveSmallIntegerField(default=0)
+
+    join_token = models.CharField(max_length=64, unique=True, default=new_token)
+    open_link = models.BooleanField(default=False)
+    prolific = models.BooleanField(default=False)
+    max_annotators = models.PositiveIntegerField(null=True)
+    max_items = models.PositiveIntegerField(null=True)
     hold_minutes = models.PositiveIntegerField(default=15)
+    codes = models.JSONField(default=dict)
+    return_url = models.TextField(blank=True)
+
+    # Counts of its real items, their sources and their lanes, and a rank above that of every slot.
     size = models.PositiveIntegerField(default=0)
+    source_count = models.PositiveIntegerField(default=0)
+    lanes = models.PositiveIntegerField(default=1)
+    rank_limit = models.BigIntegerField(default=1)
 
     def __str__(self) -> str:
         return f"campaign {self.pk}"
+
+    @property
+    def is_paired(self) -> bool:
+        return self.protocol in PAIRED
 
 
 class Criterion(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="criteria")
     position = models.PositiveSmallIntegerField()
     key = models.CharField(max_length=MAX_LENGTH)
+    kind = models.CharField(max_length=20, default="scale")
     label = models.CharField(max_length=MAX_LENGTH)
     definition = models.TextField(blank=True)
     low = models.IntegerField()
     high = models.IntegerField()
     low_label = models.CharField(max_length=MAX_LENGTH, blank=True)
     high_label = models.CharField(max_length=MAX_LENGTH, blank=True)
+    options = models.JSONField(default=list)
 
     class Meta:
         ordering = ["position"]
@@ -55,7 +86,8 @@ class Criterion(models.Model):
 
     @property
     def question(self) -> Question:
-        return Question(self.key, self.label, self.definition, self.low, self.high, self.low_label, self.high_label)
+        ends = (self.low, self.high, self.low_label, self.high_label)
+        return Question(self.key, self.label, self.definition, *ends, self.kind, tuple(self.options))
 
 
 class Source(models.Model):
@@ -70,8 +102,22 @@ class Source(models.Model):
 class Item(models.Model):
     """One screen: a source, and what is to be judged beside it."""
 
+    class Kind(models.TextChoices):
+        REAL = "real"
+        PRACTICE = "practice"
+        ATTENTION = "attention"
+        DAMAGED = "damaged"
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="items")
     source = models.ForeignKey(Source, models.CASCADE, related_name="items")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.REAL)
+    # For the other kinds: [candidate, criterion, lowest, highest] of each right answer, and the odds of guessing all.
+    expected = models.JSONField(default=list)
+    chance = models.FloatField(null=True)
+    feedback = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["campaign", "kind"], name="items_of_kind")]
 
     def __str__(self) -> str:
         return f"item {self.pk}"
@@ -88,13 +134,38 @@ class Candidate(models.Model):
 
 
 class Participant(models.Model):
+    class Outcome(models.TextChoices):
+        COMPLETED = "completed"
+        SCREENED_OUT = "screened_out"
+        NO_CONSENT = "no_consent"
+        NO_WORK = "no_work"
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="participants")
     # The name may be a crowd platform's id. Reports and bundles go by the number.
     name = models.CharField(max_length=MAX_LENGTH)
     number = models.PositiveIntegerField()
     token = models.CharField(max_length=64, unique=True, default=new_token)
+    by_open_link = models.BooleanField(default=False)
+    platform = models.JSONField(default=dict)
+
     started_at = models.DateTimeField(null=True)
+    consented_at = models.DateTimeField(null=True)
     seen_at = models.DateTimeField(null=True)
+    # Each wrong set of answers to the comprehension check.
+    quiz_failures = models.JSONField(default=list)
+    quiz_passed = models.BooleanField(default=False)
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+    excluded = models.BooleanField(default=False)
+    erased = models.BooleanField(default=False)
+
+    # Kept here so that handing out an item counts nothing.
+    current = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="+")
+    last = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="+")
+    practised = models.PositiveSmallIntegerField(default=0)
+    done = models.PositiveIntegerField(default=0)
+    reached_rank = models.BigIntegerField(default=0)
+    lanes_seen = models.JSONField(default=dict)
+    checks_due = models.JSONField(default=dict)
 
     class Meta:
         constraints = [
@@ -105,6 +176,14 @@ class Participant(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def needs_quiz(self) -> bool:
+        return bool(self.campaign.comprehension) and not self.quiz_passed
+
+    @property
+    def at_quota(self) -> bool:
+        return self.campaign.max_items is not None and self.done >= self.campaign.max_items
+
 
 class Assignment(models.Model):
     """An item shown to a participant. Its token is the idempotency key of their answers."""
@@ -112,7 +191,13 @@ class Assignment(models.Model):
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="assignments")
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
     token = models.CharField(max_length=64, unique=True, default=new_token)
+    # The candidates' ids, from left to right. It never changes, as a form may still be open somewhere.
+    order = models.JSONField(default=list)
     shown_at = models.DateTimeField(null=True)
+    closed = models.BooleanField(default=False)  # answered or skipped
+    skipped = models.BooleanField(default=False)
+    flagged = models.BooleanField(default=False)
+    reason = models.TextField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["participant", "item"], name="item_once_each")]
@@ -127,7 +212,10 @@ class Slot(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="slots")
     item = models.ForeignKey(Item, models.CASCADE, related_name="slots")
     seat = models.PositiveSmallIntegerField()
-    rank = models.PositiveIntegerField()
+    rank = models.BigIntegerField()
+    # A meaningless number that the slots of one system, or pair of systems, share, to balance each person's items.
+    lane = models.PositiveIntegerField(default=0)
+    order = models.JSONField(default=list)
     holder = models.OneToOneField(Assignment, models.SET_NULL, null=True, related_name="slot")
     held_until = models.DateTimeField(null=True)
     filled = models.BooleanField(default=False)
@@ -143,15 +231,21 @@ class Slot(models.Model):
 class Response(models.Model):
     class Status(models.TextChoices):
         COUNTED = "counted"
-        # Kept, but in no mean: the item was full, or the study closed, by the time it arrived.
-        LATE = "late"
+        # The rest are kept, but enter no mean.
+        LATE = "late"  # the item was full, or the study closed, by the time it arrived
         EXCLUDED = "excluded"
-        DISPLACED = "displaced"
+        DISPLACED = "displaced"  # its exclusion was undone, but someone else had filled its slot
+        CHECK = "check"
+        PRACTICE = "practice"
 
     assignment = models.OneToOneField(Assignment, models.PROTECT, related_name="response")
     status = models.CharField(max_length=10, choices=Status)
     submitted_at = models.DateTimeField(null=True)
     seconds = models.FloatField(null=True)
+    comments = models.JSONField(default=dict)
+    passed = models.BooleanField(null=True)
+    # What each correction replaced.
+    earlier = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return f"{self.status} response {self.pk}"

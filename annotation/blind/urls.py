@@ -1,9 +1,9 @@
 from django.urls import path
 
-from annotation.blind import views
+from annotation.blind import joining, views
 
 app_name = "blind"
 urlpatterns = [
+    path("join/<slug:token>/", joining.join, name="join"),
     path("<slug:token>/", views.rate, name="rate"),
-    path("<slug:token>/start/", views.start, name="start"),
 ]

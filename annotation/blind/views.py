@@ -1,117 +1,164 @@
-"""The annotator's pages. They work as plain forms; htmx only saves the redirect."""
+"""The pages behind a personal link. They work as plain forms; htmx only saves the redirect."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.utils import timezone
+from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods
 
-from annotation.blind.forms import RatingForm
-from annotation.blind.leases import Outcome, claim, submit
-from annotation.blind.models import Assignment, Campaign, Participant
+from annotation.blind import answering, enrolment
+from annotation.blind.forms import LONGEST_COMMENT, RatingForm, clean_text
+from annotation.blind.leases import claim, may_rate, remaining_slots
+from annotation.blind.models import Assignment, Campaign, Item, Participant, Response
 from annotation.blind.progress import progress_of
+from annotation.blind.screens import Screens, form_for, is_htmx, verdicts
 
-_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-
-
-def _annotator_page(view: Callable[[HttpRequest, Participant], HttpResponse]) -> Callable[..., HttpResponse]:
-    """The link's token is the only credential. With no cookie to ride on, another site can forge nothing."""
-
-    @csrf_exempt
-    @never_cache
-    @wraps(view)
-    def page(request: HttpRequest, token: str) -> HttpResponse:
-        participant = Participant.objects.select_related("campaign").filter(token=token).first()
-        response = view(request, participant) if participant else _show(request, "unknown", None, status=404)
-        response["Content-Security-Policy"] = _POLICY
-        return response
-
-    return page
+UNKNOWN_LINK = ("This link does not work", "Check that you copied all of it, or ask the researcher for a new one.")
 
 
-def _is_htmx(request: HttpRequest) -> bool:
-    return request.headers.get("HX-Request") == "true"
-
-
-def _show(
-    request: HttpRequest, name: str, participant: Participant | None, *, status: int = 200, **context: Any
-) -> HttpResponse:
-    context |= {
-        "layout": "blind/screen.html" if _is_htmx(request) else "blind/page.html",
-        "participant": participant,
-        "campaign": participant and participant.campaign,
-    }
-    return render(request, f"blind/{name}.html", context, status=status)
-
-
+@csrf_exempt  # The link's token is the only credential, so another site can forge nothing.
+@never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
-@_annotator_page
-def rate(request: HttpRequest, participant: Participant) -> HttpResponse:
-    if request.method == "POST":
-        return _take_answers(request, participant)
-    return _next_screen(request, participant)
-
-
-@require_POST
-@_annotator_page
-def start(request: HttpRequest, participant: Participant) -> HttpResponse:
-    Participant.objects.filter(pk=participant.pk, started_at=None).update(started_at=timezone.now())
-    return redirect("blind:rate", participant.token)
-
-
-def _next_screen(request: HttpRequest, participant: Participant, notice: str = "") -> HttpResponse:
-    campaign = participant.campaign
-    if campaign.status == Campaign.Status.DRAFT:
-        return _show(request, "not_open", participant)
-    is_open = campaign.status == Campaign.Status.OPEN
-    if is_open and participant.started_at is None:
-        return _show(
-            request,
-            "welcome",
-            participant,
-            criteria=campaign.criteria.all(),
-            progress=progress_of(participant),
-        )
-    if is_open and (assignment := claim(participant)):
-        return _item(request, assignment, participant, _form(assignment, participant), notice=notice)
-    progress = progress_of(participant)
-    return _show(
-        request,
-        "waiting" if is_open and progress.left else "finished",
-        participant,
-        progress=progress,
-        notice=notice,
-    )
-
-
-def _form(assignment: Assignment, participant: Participant, data: Any = None) -> RatingForm:
-    return RatingForm(list(participant.campaign.criteria.all()), assignment.item.candidates.get(), data)
-
-
-def _item(
-    request: HttpRequest, assignment: Assignment, participant: Participant, form: RatingForm, **context: Any
-) -> HttpResponse:
-    context |= {
-        "assignment": assignment,
-        "source": assignment.item.source,
-        "progress": progress_of(participant),
+def rate(request: HttpRequest, token: str) -> HttpResponse:
+    me = Participant.objects.select_related("campaign").filter(token=token, erased=False).first()
+    if me is None:
+        return Screens(request, None).message(*UNKNOWN_LINK, status=404)
+    visit = _Visit(request, me)
+    if request.method != "POST":
+        return visit.correction() if "last" in request.GET else visit.next_screen()
+    actions = {
+        "start": visit.start,
+        "decline": visit.decline,
+        "quiz": visit.quiz,
+        "leave": visit.leave,
+        "next": visit.go_on,
     }
-    return _show(request, "item", participant, form=form, **context)
+    return actions.get(request.POST.get("do", ""), visit.about_an_item)()
 
 
-def _take_answers(request: HttpRequest, participant: Participant) -> HttpResponse:
-    token = request.POST.get("assignment", "")
-    assignment = participant.assignments.filter(token=token).first() if token.isalnum() else None
-    if assignment is None:
-        return _show(request, "stale", participant, status=404)
-    form = _form(assignment, participant, request.POST)
-    if form.has_errors:
-        return _item(request, assignment, participant, form, status=422)
-    if submit(assignment, form.answers) is Outcome.CONFLICTING:
-        return _next_screen(request, participant, "You had already rated that text, so your first answers stand.")
-    return _next_screen(request, participant) if _is_htmx(request) else redirect("blind:rate", participant.token)
+class _Visit:
+    def __init__(self, request: HttpRequest, me: Participant) -> None:
+        self.request, self.me, self.campaign = request, me, me.campaign
+        self.screens = Screens(request, me.campaign, request.path)
+
+    def next_screen(self, notice: str = "") -> HttpResponse:
+        me, status = self.me, self.campaign.status
+        if status == Campaign.Status.DRAFT or (status == Campaign.Status.PAUSED and not (me.outcome or me.at_quota)):
+            return self.screens.show("not_open", may_leave=self._may_leave)
+        if status == Campaign.Status.OPEN and not me.excluded:
+            if me.started_at is None and (not me.outcome or "again" in self.request.GET):
+                return self._welcome()
+            if me.needs_quiz and not me.outcome:
+                return self._quiz()
+        if assignment := claim(me):
+            return self._item(assignment, form_for(self.campaign, assignment.item, assignment.order), notice=notice)
+        context: dict[str, Any] = {"notice": notice, "me": me, "may_correct": answering.may_correct(me)}
+        if may_rate(me) and remaining_slots(me).exists():
+            return self.screens.show("waiting", may_leave=self._may_leave, **context)
+        return self.screens.show("finished", exit=enrolment.finish(me), **context)
+
+    @property
+    def _may_leave(self) -> bool:
+        return self.me.started_at is not None and any(self.campaign.codes.values())
+
+    def go_on(self, notice: str = "") -> HttpResponse:
+        if not (notice or is_htmx(self.request)):
+            return redirect(self.request.path)
+        self.me = Participant.objects.select_related("campaign").get(pk=self.me.pk)
+        return self.next_screen(notice)
+
+    def _welcome(self, **context: Any) -> HttpResponse:
+        return self.screens.show("welcome", progress=progress_of(self.me), **context)
+
+    def _quiz(self, **context: Any) -> HttpResponse:
+        questions = [(each["question"], each["options"]) for each in self.campaign.comprehension]
+        return self.screens.show("quiz", questions=questions, attempt=len(self.me.quiz_failures), **context)
+
+    def _item(self, assignment: Assignment, form: RatingForm, **context: Any) -> HttpResponse:
+        item, me = assignment.item, self.me
+        return self.screens.show(
+            "item",
+            token=assignment.token,
+            source=item.source,
+            form=form,
+            practice=me.practised + 1 if item.kind == Item.Kind.PRACTICE else 0,
+            progress=progress_of(me),
+            may_correct=answering.may_correct(me),
+            **context,
+        )
+
+    def start(self) -> HttpResponse:
+        if self.campaign.status != Campaign.Status.OPEN:
+            return self.go_on()
+        if self.campaign.consent and "consent" not in self.request.POST and self.me.started_at is None:
+            return self._welcome(status=422, unticked=True)
+        enrolment.start(self.me)
+        return self.go_on()
+
+    def decline(self) -> HttpResponse:
+        enrolment.decline(self.me)
+        return self.go_on()
+
+    def quiz(self) -> HttpResponse:
+        data = self.request.POST
+        chosen = [
+            {str(place): option for place, option in enumerate(each["options"], 1)}.get(data.get(f"q{number}", ""), "")
+            for number, each in enumerate(self.campaign.comprehension, 1)
+        ]
+        if not all(chosen):
+            return self._quiz(status=422, incomplete=True)
+        enrolment.take_quiz(self.me, chosen, attempt=int(data.get("attempt") == "1"))
+        return self.go_on()
+
+    def leave(self) -> HttpResponse:
+        """Someone who is kept waiting may take their code and go. While there is work, they get that instead."""
+        if self._may_leave and not self.me.needs_quiz and claim(self.me) is None:
+            enrolment.finish(self.me)
+        return self.go_on()
+
+    def correction(self) -> HttpResponse:
+        if (last := self.me.last) is None or not answering.may_correct(self.me):
+            return self.next_screen()
+        form = form_for(self.campaign, last.item, last.order)
+        form.restore(answering.stored_answers(last.response), last.response.comments)
+        return self._item(last, form, correcting=True)
+
+    def about_an_item(self) -> HttpResponse:
+        data = self.request.POST
+        token, action = data.get("assignment", ""), data.get("do", "")
+        own = self.me.assignments.select_related("item__source")
+        if (assignment := own.filter(token=token).first() if token.isalnum() else None) is None:
+            return self.screens.message("That form is not from your link", "Nothing was saved.", status=404)
+        form = form_for(self.campaign, assignment.item, assignment.order)
+        if action in ("skip", "flag") and assignment.item.kind != Item.Kind.PRACTICE:
+            form.bind(data, check=False)
+            return self._report(assignment, form, action)
+        if not form.bind(data):
+            return self._item(assignment, form, status=422, correcting=action == "correct")
+        if action == "correct":
+            refused = answering.correct(assignment, form.answers, form.comments) is answering.Outcome.CONFLICTING
+            return self.go_on("Only your very last answers can be changed, so those stand." if refused else "")
+        outcome = answering.submit(assignment, form.answers, form.comments)
+        if assignment.item.kind == Item.Kind.PRACTICE:
+            return self._feedback(assignment, form)
+        conflict = outcome is answering.Outcome.CONFLICTING
+        return self.go_on(
+            "You had already rated or skipped that one, and what you did first stands." if conflict else ""
+        )
+
+    def _report(self, assignment: Assignment, form: RatingForm, action: str) -> HttpResponse:
+        if not (reason := clean_text(self.request.POST.get("reason"))[:LONGEST_COMMENT]):
+            return self._item(assignment, form, status=422, no_reason=True)
+        if action == "skip":
+            answering.skip(assignment, reason)
+            return self.go_on()
+        answering.flag(assignment, reason)
+        return self._item(assignment, form, notice="Thank you. The researcher will see your note. Please rate it too.")
+
+    def _feedback(self, assignment: Assignment, form: RatingForm) -> HttpResponse:
+        answers = answering.stored_answers(Response.objects.get(assignment=assignment))
+        form.restore(answers, {})
+        item = assignment.item
+        return self.screens.show("feedback", form=form, verdicts=verdicts(form, item, answers), feedback=item.feedback)

@@ -22,6 +22,7 @@ from eliteplm.errors import InputError
 from eliteplm.names import check_name
 from eliteplm.readers import RatingsFile
 from eliteplm.readers.rows import normalise
+from eliteplm.tasks import TURING
 from eliteplm.wording import count, listing
 from generation.models import Dataset, Output
 
@@ -87,6 +88,8 @@ def _study(name: str, ratings: RatingsFile, dataset: Dataset | None) -> Study:
         study = Study.objects.create(name=name, campaign=campaign, imported=True, simulated=ratings.simulated)
     if not study.imported:
         raise InputError(f"{name!r} collects its own ratings. Import these into a study of another name.")
+    if study.campaign.protocol != "single":
+        raise InputError(f"{name!r} compares texts on one screen. Import these ratings into a study of another name.")
     if study.simulated != ratings.simulated:
         raise ratings.file.error(f"simulated and real ratings cannot share the study {name!r}.")
     if dataset and study.dataset not in (None, dataset):
@@ -103,7 +106,12 @@ def _criteria(study: Study, ratings: RatingsFile) -> dict[str, int]:
         if (known := criteria.get(normalise(key))) is None:
             label = key[0].upper() + key[1:].replace("_", " ")
             criteria[normalise(key)] = study.campaign.criteria.create(
-                position=len(criteria), key=key, label=label, low=low, high=high
+                position=len(criteria),
+                key=key,
+                kind=TURING if key == TURING else "scale",
+                label=label,
+                low=low,
+                high=high,
             )
         elif (known.low, known.high) != (low, high):
             raise InputError(f"In {study.name!r}, {key} already has the scale {known.low}-{known.high}.")

@@ -3,6 +3,7 @@
 from django.db import models
 
 from annotation.blind.models import Campaign, Candidate
+from eliteplm.design import Design
 from eliteplm.names import MAX_LENGTH
 from generation.models import Dataset, Output
 
@@ -11,9 +12,12 @@ class Study(models.Model):
     name = models.CharField(max_length=MAX_LENGTH, unique=True)
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="studies", verbose_name="data set")
     campaign = models.OneToOneField(Campaign, models.PROTECT, related_name="study")
+    # An `eliteplm.design.Design`, or empty where the ratings were collected elsewhere.
+    design = models.JSONField(default=dict)
     systems = models.JSONField(default=list)
-    ratings_per_item = models.PositiveSmallIntegerField(null=True)
-    seed = models.BigIntegerField(null=True)
+    # The clean-up steps that its texts got, and each later addition of systems or sources.
+    cleanup = models.JSONField(default=list)
+    extensions = models.JSONField(default=list)
     # How many sources the sample was drawn from, and how many were out because some system never tried them.
     sources_eligible = models.PositiveIntegerField(null=True)
     sources_uncovered = models.PositiveIntegerField(default=0)
@@ -21,6 +25,7 @@ class Study(models.Model):
     # Its ratings came from a file or a bundle; `interim_copy` is for the bundle of an unfinished study.
     imported = models.BooleanField(default=False)
     interim_copy = models.BooleanField(default=False)
+    ratings_wanted = models.PositiveIntegerField(default=0)  # for a bundle, which has no slots
     created_at = models.DateTimeField("created", auto_now_add=True)
 
     class Meta:
@@ -30,6 +35,10 @@ class Study(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def plan(self) -> Design:
+        return Design.model_validate(self.design)
+
     def pseudonym(self, number: int) -> str:
         return f"{'simulated' if self.simulated else 'annotator'}-{number}"
 
@@ -38,11 +47,13 @@ class Origin(models.Model):
     """One system's text for one source.
 
     Systems that wrote the same text share a candidate. An empty or failed output has none: nobody sees it.
+    Where texts are judged in pairs there is one for each opponent, and a pair that is decided by rule has none.
     """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="origins")
     example_key = models.CharField(max_length=MAX_LENGTH)
     system = models.CharField(max_length=MAX_LENGTH)
+    opponent = models.CharField(max_length=MAX_LENGTH, blank=True)
     output = models.ForeignKey(Output, models.PROTECT, null=True, related_name="origins")
     candidate = models.ForeignKey(Candidate, models.PROTECT, null=True, related_name="+")
     absence = models.CharField(max_length=10, blank=True)  # "empty" or "failed"
@@ -52,3 +63,18 @@ class Origin(models.Model):
 
     def __str__(self) -> str:
         return f"{self.system} on {self.example_key}"
+
+
+class Event(models.Model):
+    """Something that a researcher did to a study, or to the annotator of this number."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="events")
+    at = models.DateTimeField(auto_now_add=True)
+    by = models.CharField(max_length=MAX_LENGTH, blank=True)
+    action = models.CharField(max_length=40)
+    annotator = models.PositiveIntegerField(null=True)
+    detail = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        whom = "" if self.annotator is None else f" {self.study.pseudonym(self.annotator)}"
+        return f"{self.action}{whom}{': ' if self.detail else ''}{self.detail}"

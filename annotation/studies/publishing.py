@@ -1,125 +1,197 @@
-"""Create a study: copy its texts, without their authors, to the annotator's side."""
+"""Create a study from its design, and revise, copy or extend it."""
 
-import random
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 
-from annotation.blind.models import Campaign, Candidate, Criterion, Item, Slot, Source
-from annotation.studies.models import Origin, Study
-from annotation.studies.sampling import draw_sample
+from annotation.blind.models import Campaign, Criterion, Response
+from annotation.studies.checks import add_checks
+from annotation.studies.layout import add_items
+from annotation.studies.models import Study
+from annotation.studies.sampling import draw_sample, finished_runs, read_texts
+from eliteplm.blinding import STEPS, choose_steps
+from eliteplm.blinding.cleanup import UNKNOWN
+from eliteplm.design import Design, complete
+from eliteplm.documents import validate
 from eliteplm.errors import InputError
 from eliteplm.names import check_name
-from eliteplm.tasks import TURING_QUESTION, get_task
-from generation.models import Dataset, Example, Output, Run
-from generation.outputs import get_run
+from eliteplm.tasks import get_task
+from eliteplm.wording import count, listing
+from generation.datasets import get_dataset
+from generation.models import Dataset, Run
 
-DEFAULT_SAMPLE = 500
-MAX_RATINGS_PER_ITEM = 100
+_LOOKED_AT = 500
+_NOTES = {"case": "in lower case", "paragraphs": "without line breaks", "ending": "without their last full stop"}
 
-# Sources are finished a block at a time, so a study that stops early has whole sources, rated for every system.
-_BLOCK = 10
+
+def create_study(*, name: str, dataset: Dataset, draft: bool = False, simulated: bool = False, **design: Any) -> Study:
+    """`design` takes the keys of a `Design`."""
+    return publish(
+        name=name, design=validate(Design, {"dataset": dataset.name, **design}), draft=draft, simulated=simulated
+    )
 
 
 @transaction.atomic
-def create_study(
-    *,
-    name: str,
-    dataset: Dataset,
-    systems: Sequence[str],
-    sample: int = DEFAULT_SAMPLE,
-    ratings_per_item: int = 3,
-    seed: int = 0,
-    draft: bool = False,
-    simulated: bool = False,
-) -> Study:
-    """Create a study with the task's rubric and the Turing question, and open it unless `draft`."""
+def publish(*, name: str, design: Design, draft: bool = False, simulated: bool = False) -> Study:
+    """Create a study, and open it unless `draft`."""
     name = check_name(name, of="study")
     if Study.objects.filter(name=name).exists():
         raise InputError(f"A study is already named {name!r}.")
-    if sample < 1 or not 1 <= ratings_per_item <= MAX_RATINGS_PER_ITEM:
-        raise InputError(f"A study needs at least one source, and 1 to {MAX_RATINGS_PER_ITEM} ratings an item.")
-    runs = _finished_runs(dataset, systems)
-    drawn = draw_sample(runs, size=sample, seed=seed)
-    task = get_task(dataset.task)
-    campaign = Campaign.objects.create(
-        status=Campaign.Status.DRAFT if draft else Campaign.Status.OPEN,
-        instructions=task.instructions,
-        source_label=task.source_label,
-        text_label=task.text_label,
-    )
-    Criterion.objects.bulk_create(
-        Criterion(campaign=campaign, position=position, **asdict(question))
-        for position, question in enumerate((*task.rubric, TURING_QUESTION))
-    )
-    study = Study.objects.create(
-        name=name,
-        dataset=dataset,
-        campaign=campaign,
-        systems=[run.system for run in runs],
-        ratings_per_item=ratings_per_item,
-        seed=seed,
-        sources_eligible=drawn.eligible,
-        sources_uncovered=drawn.uncovered,
-        simulated=simulated,
-    )
-    for start in range(0, len(drawn.keys), _BLOCK):
-        examples = list(dataset.examples.filter(key__in=drawn.keys[start : start + _BLOCK]))
-        items = _copy_texts(study, runs, examples)
-        _add_slots(campaign, items, ratings_per_item)
-    if not campaign.size:
-        raise InputError("Every output in the sample is empty or failed, so there is nothing to rate.")
-    campaign.save(update_fields=["size"])
+    campaign = Campaign.objects.create(status=Campaign.Status.DRAFT if draft else Campaign.Status.OPEN)
+    study = Study.objects.create(name=name, campaign=campaign, simulated=simulated)
+    _build(study, design)
     return study
 
 
-def _finished_runs(dataset: Dataset, systems: Sequence[str]) -> list[Run]:
-    runs = [get_run(dataset, system) for system in systems]
-    if not runs:
-        raise InputError("A study needs at least one system.")
-    for run in runs:
-        if runs.count(run) > 1:
-            raise InputError(f"The system {run.system!r} is listed twice.")
-        if run.kind == Run.Kind.GENERATED and run.job and run.job.is_active:
-            raise InputError(f"{run.system!r} is still being generated. Wait for it, or cancel it first.")
-    return runs
+def design_of(study: Study) -> Design:
+    if not study.design or study.dataset is None:
+        raise InputError(f"The ratings of {study.name!r} were collected with another tool, so it has no design.")
+    return study.plan.model_copy(update={"dataset": study.dataset.name})
 
 
-def _copy_texts(study: Study, runs: Sequence[Run], examples: Sequence[Example]) -> list[Item]:
-    campaign = study.campaign
-    copies = Source.objects.bulk_create(
-        Source(campaign=campaign, text=each.source, answer=each.answer) for each in examples
+def copy_study(study: Study, *, name: str) -> Study:
+    """A draft with the same design, and no annotators or ratings."""
+    return publish(name=name, design=design_of(study), draft=True)
+
+
+def is_frozen(study: Study) -> bool:
+    """Once someone has started, what they agreed to and were shown must not change."""
+    return (
+        study.imported
+        or study.simulated
+        or study.campaign.participants.exclude(started_at=None, assignments=None).exists()
     )
-    sources = {example.pk: copy for example, copy in zip(examples, copies, strict=True)}
-    outputs = list(Output.objects.filter(run__in=runs, example__in=examples, sample=0).order_by("run", "example"))
 
-    texts = list({(each.example_id, each.text.strip()) for each in outputs if each.status == Output.Status.OK})
-    # Not the study's seed: anyone who guessed it could work out the authors from the order.
-    random.SystemRandom().shuffle(texts)
-    items = Item.objects.bulk_create(Item(campaign=campaign, source=sources[example]) for example, _ in texts)
-    candidates = {key: Candidate(item=item, text=key[1]) for key, item in zip(texts, items, strict=True)}
-    Candidate.objects.bulk_create(candidates.values())
 
-    keys, systems = {each.pk: each.key for each in examples}, {run.pk: run.system for run in runs}
-    Origin.objects.bulk_create(
-        Origin(
-            study=study,
-            example_key=keys[output.example_id],
-            system=systems[output.run_id],
-            output=output,
-            candidate=candidates.get((output.example_id, output.text.strip())),
-            absence="" if output.status == Output.Status.OK else output.status,
+def _locked(study: Study) -> Study:
+    return (
+        Study.objects.select_for_update(no_key=True, of=["self", "campaign"])
+        .select_related("campaign")
+        .get(pk=study.pk)
+    )
+
+
+@transaction.atomic
+def revise_study(study: Study, design: Design, *, by: str = "") -> Study:
+    """Change a study's design. Once it is frozen, only the crowd settings can change. Links stay valid."""
+    study = _locked(study)
+    before = design_of(study)
+    design = complete(design, get_task(get_dataset(design.dataset).task))
+    changed = [key for key, value in design if value != getattr(before, key)]
+    if not changed:
+        return study
+    if changed == ["crowd"] and not study.imported:
+        study.design = design.model_dump()
+        _configure(study, design)
+    elif is_frozen(study):
+        keys = listing([key for key in changed if key != "crowd"] or changed)
+        raise InputError(f"People have started on {study.name!r}, so its {keys} cannot change. Copy or extend it.")
+    else:
+        study.origins.all().delete()
+        study.campaign.sources.all().delete()
+        study.campaign.criteria.all().delete()
+        study.extensions = []
+        _build(study, design)
+    study.events.create(by=by, action="changed", detail=listing(changed))
+    return study
+
+
+def change_design(study: Study, *, by: str = "", **changes: Any) -> Study:
+    return revise_study(study, validate(Design, design_of(study).model_dump() | changes), by=by)
+
+
+@transaction.atomic
+def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0, by: str = "") -> Study:
+    """Add systems on the same sources, further sources for all systems, or both."""
+    study = _locked(study)
+    before = design_of(study)
+    if study.imported or study.simulated or study.dataset is None:
+        raise InputError(f"People do not rate in {study.name!r}, so it cannot be extended.")
+    if not systems and sources < 1:
+        raise InputError("Name a system to add, or a number of further sources.")
+    keys = list(dict.fromkeys(study.origins.order_by("pk").values_list("example_key", flat=True)))
+    changes = {"systems": [*before.systems, *systems], "sample": study.campaign.source_count + sources}
+    design = complete(validate(Design, before.model_dump() | changes), get_task(study.dataset.task))
+    runs = finished_runs(study.dataset, design.systems)
+    drawn = draw_sample(runs, seed=design.seed)
+    if missing := len(set(keys) - set(drawn.keys)):
+        raise InputError(f"The added system has no output for {count(missing, 'source')} of this study.")
+    taken = set(keys)
+    further = [key for key in drawn.keys if key not in taken][:sources]
+    if len(further) < sources:
+        raise InputError(
+            f"There {'is' if len(further) == 1 else 'are'} only {count(len(further), 'further source')} that "
+            f"every system covers."
         )
-        for output in outputs
+    if not is_frozen(study):
+        return revise_study(study, design, by=by)
+    if systems and design.protocol == "side-by-side":
+        raise InputError("Another system would change screens that people have rated. Copy the study instead.")
+    if systems and (late := [step for step in _steps(design, runs, keys) if step not in study.cleanup]):
+        raise InputError(
+            f"The added texts would stand out unless every text were {_NOTES[late[0]]}, and rated texts cannot change. "
+            "Copy the study instead."
+        )
+
+    rated = Response.objects.filter(assignment__participant__campaign=study.campaign, status="counted").count()
+    study.design, study.systems = design.model_dump(), design.systems
+    study.extensions.append(
+        {"systems": design.systems[len(before.systems) :], "sources": sources, "after_ratings": rated}
     )
-    return items
+    study.save()
+    study.campaign.participants.update(lanes_seen={})
+    add_items(study, runs, [*keys, *further])
+    added = [*design.systems[len(before.systems) :], *([count(sources, "source")] if sources else [])]
+    study.events.create(by=by, action="extended", detail=listing(added))
+    return study
 
 
-def _add_slots(campaign: Campaign, items: Sequence[Item], seats: int) -> None:
-    slots: list[Slot] = []
-    for seat in range(seats):
-        for item in random.SystemRandom().sample(items, len(items)):
-            slots.append(Slot(campaign=campaign, item=item, seat=seat, rank=campaign.size * seats + len(slots)))
-    Slot.objects.bulk_create(slots)
-    campaign.size += len(items)
+def _steps(design: Design, runs: Sequence[Run], keys: Sequence[str]) -> list[str]:
+    texts: dict[str, list[str]] = {}
+    for _, written in read_texts(runs, keys[:_LOOKED_AT], ()):
+        for system, each in written.items():
+            texts.setdefault(system, []).extend([each.stored] if each.shown else [])
+    return choose_steps(texts, design.cleanup)
+
+
+def _build(study: Study, design: Design) -> None:
+    study.dataset = dataset = get_dataset(design.dataset)
+    task, campaign = get_task(dataset.task), study.campaign
+    design = complete(design, task)
+    runs = finished_runs(dataset, design.systems)
+    drawn = draw_sample(runs, seed=design.seed)
+    keys = drawn.keys[: design.sample]
+    study.design, study.systems, study.cleanup = design.model_dump(), design.systems, _steps(design, runs, keys)
+    study.sources_eligible, study.sources_uncovered = len(drawn.keys), drawn.uncovered
+    Criterion.objects.bulk_create(
+        Criterion(campaign=campaign, position=position, **asdict(entry.question))
+        for position, entry in enumerate(design.rubric)
+    )
+    campaign.source_label, campaign.text_label = task.source_label, task.text_label
+    _configure(study, design)
+    add_items(study, runs, keys)
+    if not campaign.size:
+        raise InputError("The sampled outputs are all empty, failed or identical, so there is nothing to rate.")
+    add_checks(study, runs, drawn.keys[::-1])
+
+    losses = [_NOTES[step] for step in STEPS if step in study.cleanup and step in _NOTES]
+    notes = [f"All texts are shown {listing(losses)}: do not hold that against them."] if losses else []
+    if campaign.items.filter(candidates__text__contains=UNKNOWN).exists():
+        notes.append(f"{UNKNOWN} stands for a missing word.")
+    campaign.display_note = " ".join(notes)
+    campaign.save(update_fields=["display_note"])
+
+
+def _configure(study: Study, design: Design) -> None:
+    """Copy to the annotator's side the settings that name no system."""
+    shared = {"protocol", "instructions", "consent", "content_warning", "language", "comprehension", "each_source_once"}
+    values = design.model_dump(include=shared | {"attention_every", "damaged_every"}) | design.crowd.model_dump()
+    if design.crowd.prolific:
+        values |= {"open_link": True, "return_url": design.crowd.return_url or settings.PROLIFIC_RETURN_URL}
+    for name, value in (values | {"practice_items": len(design.practice)}).items():
+        setattr(study.campaign, name, value)
+    study.campaign.save()
+    study.save()

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Count, Q
 from django.urls import reverse
 
+from annotation.blind.enrolment import next_number
 from annotation.blind.models import Campaign, Participant
 from annotation.studies.models import Study
 from eliteplm.errors import InputError, unknown
@@ -20,18 +21,27 @@ def get_study(name: str) -> Study:
         raise unknown("study", name, Study.objects.values_list("name", flat=True)) from None
 
 
-def open_study(study: Study) -> None:
+def open_study(study: Study, *, by: str = "") -> None:
     _check_takes_people(study)
-    _set_status(study, Campaign.Status.OPEN)
+    _set_status(study, Campaign.Status.OPEN, "opened", by)
 
 
-def close_study(study: Study) -> None:
-    _set_status(study, Campaign.Status.CLOSED)
+def pause_study(study: Study, *, by: str = "") -> None:
+    """Hand out no more items. Answers to those that people already have still count."""
+    if study.campaign.status not in (Campaign.Status.OPEN, Campaign.Status.PAUSED):
+        raise InputError(f"{study.name!r} is not open, so it cannot be paused.")
+    _set_status(study, Campaign.Status.PAUSED, "paused", by)
 
 
-def _set_status(study: Study, status: Campaign.Status) -> None:
+def close_study(study: Study, *, by: str = "") -> None:
+    _set_status(study, Campaign.Status.CLOSED, "closed", by)
+
+
+@transaction.atomic
+def _set_status(study: Study, status: Campaign.Status, action: str, by: str) -> None:
+    if Campaign.objects.filter(pk=study.campaign_id).exclude(status=status).update(status=status):
+        study.events.create(by=by, action=action)
     study.campaign.status = status
-    study.campaign.save(update_fields=["status"])
 
 
 def _check_takes_people(study: Study) -> None:
@@ -47,8 +57,8 @@ def invite(study: Study, *, count: int = 1) -> list[Participant]:
     _check_takes_people(study)
     if not 1 <= count <= MAX_INVITATIONS:
         raise InputError(f"Invite 1 to {MAX_INVITATIONS:,} annotators at a time.")
-    campaign = Campaign.objects.select_for_update().get(pk=study.campaign_id)
-    first = campaign.participants.count() + 1
+    campaign = Campaign.objects.select_for_update(no_key=True).get(pk=study.campaign_id)
+    first = next_number(campaign)
     return Participant.objects.bulk_create(
         Participant(campaign=campaign, name=study.pseudonym(number), number=number)
         for number in range(first, first + count)
@@ -59,6 +69,17 @@ def link_of(participant: Participant, base_url: str) -> str:
     return base_url.rstrip("/") + reverse("blind:rate", args=[participant.token])
 
 
+def open_link_of(study: Study, base_url: str) -> str:
+    """The one link for everyone, with Prolific's placeholders where it applies. Empty if the study has none."""
+    campaign = study.campaign
+    if not campaign.open_link:
+        return ""
+    query = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+    return (
+        base_url.rstrip("/") + reverse("blind:join", args=[campaign.join_token]) + (query if campaign.prolific else "")
+    )
+
+
 @dataclass(frozen=True)
 class Completion:
     filled: int
@@ -67,7 +88,7 @@ class Completion:
 
 def completion_of(study: Study) -> Completion:
     counts = study.campaign.slots.aggregate(wanted=Count("pk"), taken=Count("pk", filter=Q(filled=True)))
-    return Completion(counts["taken"], counts["wanted"])
+    return Completion(counts["taken"], counts["wanted"] or study.ratings_wanted)
 
 
 def is_interim(study: Study) -> bool:

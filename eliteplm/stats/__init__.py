@@ -6,14 +6,17 @@ from eliteplm.stats.concordance import RaterAgreement, fleiss_kappa, percent_agr
 from eliteplm.stats.correlation import item_correlations, system_correlations
 from eliteplm.stats.estimate import YES_OR_NO, Estimate, Scale
 from eliteplm.stats.means import system_means
+from eliteplm.stats.preferences import Preference, Preferences
 from eliteplm.stats.ratings import Rating, Ratings
 from eliteplm.stats.rescaling import distributions, z_scores
-from eliteplm.stats.turing import TuringResult, judges_accuracy, turing_test
+from eliteplm.stats.turing import TuringResult, judges_accuracy, paired_turing_test, turing_test
 
 __all__ = [
     "YES_OR_NO",
     "Comparison",
     "Estimate",
+    "Preference",
+    "Preferences",
     "RaterAgreement",
     "Rating",
     "Ratings",
@@ -26,6 +29,7 @@ __all__ = [
     "holm",
     "item_correlations",
     "judges_accuracy",
+    "paired_turing_test",
     "percent_agreement",
     "rank_ranges",
     "rater_agreement",

@@ -46,12 +46,15 @@ def compare_systems(ratings: Ratings) -> list[Comparison]:
 
 
 def compare(statistics: Mapping[str, Statistic], systems: Sequence[str]) -> list[Comparison]:
-    comparisons = [_compare(a, b, statistics) for a, b in combinations(systems, 2)]
+    return corrected([compare_two(a, b, statistics) for a, b in combinations(systems, 2)])
+
+
+def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
     adjusted = iter(holm([each.p for each in comparisons if each.p is not None]))
     return [each if each.p is None else replace(each, p_adjusted=next(adjusted)) for each in comparisons]
 
 
-def _compare(a: str, b: str, statistics: Mapping[str, Statistic]) -> Comparison:
+def compare_two(a: str, b: str, statistics: Mapping[str, Statistic]) -> Comparison:
     if missing := [system for system in (a, b) if system not in statistics]:
         return Comparison(a, b, Estimate.undefined(f"{missing[0]} has no value"))
     gap = statistics[a].minus(statistics[b])

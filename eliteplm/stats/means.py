@@ -3,7 +3,7 @@
 import numpy as np
 
 from eliteplm.stats.estimate import Estimate, Floats, Integers
-from eliteplm.stats.ratings import Ratings, pair_codes
+from eliteplm.stats.ratings import Ratings
 from eliteplm.stats.uncertainty import Clusters, Statistic
 
 
@@ -14,9 +14,6 @@ def system_means(ratings: Ratings) -> dict[str, Estimate]:
 
 def mean_statistics(ratings: Ratings, *, item: Integers | None = None) -> dict[str, Statistic]:
     """Each item weighs the same. `item` groups the ratings otherwise than by source and system."""
-    # A score given by rule has no rater to share it with, so it is a cluster of its own.
-    rater = np.where(ratings.rater < 0, len(ratings.raters) + ratings.source, ratings.rater)
-    cell = pair_codes(ratings.source, rater)
     item = ratings.item if item is None else item
     per_item = np.bincount(item)[item]
     statistics = {}
@@ -26,18 +23,23 @@ def mean_statistics(ratings: Ratings, *, item: Integers | None = None) -> dict[s
         weight = 1 / (per_item[own] * items)
         values = ratings.value[own]
         mean = float(np.clip(weight @ values, values.min(), values.max()))
-        pull = weight * (values - mean)
-        statistics[system] = Statistic(
-            value=mean,
-            scale=ratings.scale,
-            n=items,
-            fewest_sources=int(np.count_nonzero(np.bincount(ratings.source[own]))),
-            sources=_clusters(ratings.source, own, pull, weight),
-            raters=_clusters(rater, own, pull, weight),
-            cells=_clusters(cell, own, pull, weight),
-            fewest_raters=int(np.count_nonzero(np.bincount(ratings.rater[own] + 1)[1:])),
-        )
+        statistics[system] = clustered(ratings, own, value=mean, n=items, pull=weight * (values - mean), weight=weight)
     return statistics
+
+
+def clustered(ratings: Ratings, own: Integers, *, value: float, n: int, pull: Floats, weight: Floats) -> Statistic:
+    """A statistic of the ratings at `own`, from how far each pulls it, and each one's share of it."""
+    rater, cell = ratings.clusters
+    return Statistic(
+        value=value,
+        scale=ratings.scale,
+        n=n,
+        fewest_sources=int(np.count_nonzero(np.bincount(ratings.source[own]))),
+        sources=_clusters(ratings.source, own, pull, weight),
+        raters=_clusters(rater, own, pull, weight),
+        cells=_clusters(cell, own, pull, weight),
+        fewest_raters=int(np.count_nonzero(np.bincount(ratings.rater[own] + 1)[1:])),
+    )
 
 
 def _clusters(codes: Integers, own: Integers, pull: Floats, weight: Floats) -> Clusters:

@@ -73,6 +73,12 @@ class Ratings:
     def item(self) -> Integers:
         return pair_codes(self.source, self.system)
 
+    @cached_property
+    def clusters(self) -> tuple[Integers, Integers]:
+        """Each rating's rater, and its rater and source together. A score by rule is a cluster of its own."""
+        rater = np.where(self.rater < 0, len(self.raters) + self.source, self.rater)
+        return rater, pair_codes(self.source, rater)
+
     def where(self, kept: NDArray[np.bool_]) -> Self:
         """Some of the ratings. Systems that are left with none are dropped."""
         present, system = np.unique(self.system[kept], return_inverse=True)

@@ -1,5 +1,6 @@
 """Can judges tell a system's texts from people's?"""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +11,9 @@ from eliteplm.names import GOLD
 from eliteplm.stats.comparisons import LEVEL, Comparison, compare, holm
 from eliteplm.stats.estimate import YES_OR_NO, Estimate
 from eliteplm.stats.means import mean_statistics
+from eliteplm.stats.preferences import Preferences
 from eliteplm.stats.ratings import Ratings
+from eliteplm.stats.uncertainty import Statistic
 
 DEFAULT_MARGIN = 10.0
 TOLD_APART = "told apart from Gold"
@@ -52,11 +55,29 @@ def turing_test(ratings: Ratings, *, margin: float = DEFAULT_MARGIN, gold: str =
         return {}
     systems = [system for system in ratings.systems if system != gold]
     # Corrected over all pairs, so that a verdict never contradicts the table of comparisons.
-    against_gold = [each for each in compare(statistics, [*systems, gold]) if each.b == gold]
+    judged = mean_statistics(ratings.where(ratings.rater >= 0))
+    return _results(statistics, compare(statistics, [*systems, gold]), compare(judged, [*systems, gold]), margin, gold)
+
+
+def paired_turing_test(
+    choices: Preferences, *, margin: float = DEFAULT_MARGIN, gold: str = GOLD
+) -> dict[str, TuringResult]:
+    """The same, where judges picked the person's text out of a pair. The difference is between the two shares."""
+    order = sorted(choices.systems, key=lambda system: system == gold)
+    return _results(choices.win_statistics, choices.compare(order), choices.judged.compare(order), margin, gold)
+
+
+def _results(
+    statistics: Mapping[str, Statistic],
+    tests: Sequence[Comparison],
+    judged: Sequence[Comparison],
+    margin: float,
+    gold: str,
+) -> dict[str, TuringResult]:
+    against_gold = [each for each in tests if each.b == gold]
     raw = {each.a: p for each in against_gold if (p := _equivalence(each, margin)) is not None}
     equivalence = dict(zip(raw, holm(list(raw.values())), strict=True))
-    judged = mean_statistics(ratings.where(ratings.rater >= 0))
-    accuracies = {each.b: _accuracy(each.difference) for each in compare(judged, [gold, *systems]) if each.a == gold}
+    accuracies = {each.a: _accuracy(each.difference) for each in judged if each.b == gold}
     return {
         each.a: TuringResult(
             statistics[each.a].estimate(),
@@ -79,10 +100,8 @@ def _equivalence(comparison: Comparison, margin: float) -> float | None:
 
 def _accuracy(gap: Estimate) -> Estimate:
     """The mean of "Gold judged human" and "the system judged machine" is 50 plus half their gap."""
-    if gap.value is None or gap.low is None or gap.high is None:
-        return gap
-    error = gap.standard_error and gap.standard_error / 2
-    return replace(gap, value=50 + gap.value / 2, low=50 + gap.low / 2, high=50 + gap.high / 2, standard_error=error)
+    value, low, high = (None if end is None else 50 - end / 2 for end in (gap.value, gap.high, gap.low))
+    return replace(gap, value=value, low=low, high=high, standard_error=gap.standard_error and gap.standard_error / 2)
 
 
 def judges_accuracy(ratings: Ratings, *, gold: str = GOLD) -> Estimate:

@@ -15,6 +15,7 @@ from eliteplm.readers import InputFile
 from eliteplm_site.database import prepare_database
 from generation.jobs.attempt import claim_job
 from generation.models import Job
+from reporting.formats import FORMATS
 
 SEED = click.IntRange(0, 2**32)
 POSITIVE = click.IntRange(1, 10**9)
@@ -50,6 +51,17 @@ def pairs_option(flag: str, name: str, form: str, about: str) -> Callable[[Calla
 columns_option = pairs_option("--column", "columns", "FIELD=HEADER", "Take a field from a column of another name.")
 dataset_option = click.option("--dataset", "dataset_name", required=True, metavar="NAME", help="The data set.")
 output_option = click.option("--output", metavar="FILE", help="Write to a file.  [default: standard output]")
+format_option = click.option(
+    "--format", "kind", type=click.Choice(list(FORMATS)), help="[default: by --output's suffix, or table]"
+)
+
+
+def choose_format(chosen: str | None, output: str | None) -> str:
+    suffix = Path(output or "").suffix.lower()
+    kind = chosen or next((name for name, each in FORMATS.items() if suffix == f".{each.suffix}"), "table")
+    if kind == "xlsx" and output is None and sys.stdout.isatty():
+        raise InputError("A workbook cannot go to the terminal. Give --output FILE.")
+    return kind
 
 
 def tell(message: str) -> None:

@@ -1,6 +1,5 @@
 """`eliteplm score`, `eliteplm report` and `eliteplm plot`."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -10,7 +9,7 @@ from annotation.studies.running import get_study
 from eliteplm.errors import InputError
 from eliteplm.pairs import parse_list
 from eliteplm.stats.turing import DEFAULT_MARGIN
-from eliteplm_site.cli.console import Command, dataset_option, output_option, tell, write
+from eliteplm_site.cli.console import Command, choose_format, dataset_option, format_option, output_option, tell, write
 from generation.datasets import get_dataset
 from generation.models import Run
 from generation.score_table import dataset_scores
@@ -21,18 +20,7 @@ from reporting.plots import KINDS, MEDIA_TYPES, PlotChoice, draw
 from reporting.report import Options, build_report
 from reporting.tables import TABLES
 
-_format = click.option(
-    "--format", "kind", type=click.Choice(list(FORMATS)), help="[default: by --output's suffix, or table]"
-)
 _z_scores = click.option("--z-scores", is_flag=True, help="Standardise each rater's ratings first.")
-
-
-def _choose_format(chosen: str | None, output: str | None) -> str:
-    suffix = Path(output or "").suffix.lower()
-    kind = chosen or next((name for name, each in FORMATS.items() if suffix == f".{each.suffix}"), "table")
-    if kind == "xlsx" and output is None and sys.stdout.isatty():
-        raise InputError("A workbook cannot go to the terminal. Give --output FILE.")
-    return kind
 
 
 def _scored(name: str) -> Study:
@@ -44,12 +32,12 @@ def _scored(name: str) -> Study:
 
 @click.command(cls=Command)
 @dataset_option
-@_format
+@format_option
 @click.option("--pairs", is_flag=True, help="Show the tests of every pair of systems. JSON always has them.")
 @output_option
 def score(dataset_name: str, kind: str | None, pairs: bool, output: str | None) -> None:
     """Show each system's automatic scores over all of its outputs."""
-    dataset, kind = get_dataset(dataset_name), _choose_format(kind, output)
+    dataset, kind = get_dataset(dataset_name), choose_format(kind, output)
     for run in dataset.runs.exclude(kind=Run.Kind.REFERENCE):
         score_run(run)
     scores = dataset_scores(dataset)
@@ -66,7 +54,7 @@ def score(dataset_name: str, kind: str | None, pairs: bool, output: str | None) 
 
 @click.command(cls=Command)
 @click.argument("name")
-@_format
+@format_option
 @output_option
 @_z_scores
 @click.option("--table", type=click.Choice(list(TABLES)), help="One table alone.")
@@ -84,7 +72,7 @@ def report(
     methods: bool,
 ) -> None:
     """Report a study's human and automatic scores."""
-    kind = _choose_format(kind, output)
+    kind = choose_format(kind, output)
     built = build_report(_scored(name), Options(z_scores, margin, tuple(parse_list(columns))))
     write(methods_paragraph(built) + "\n" if methods else FORMATS[kind].write(built, table), output)
 

@@ -1,54 +1,154 @@
 """`eliteplm study`."""
 
+from typing import Any
 from urllib.parse import urlsplit
 
 import click
+from django.db import transaction
 
-from annotation.blind.models import Campaign
+from annotation.blind.models import Campaign, new_token
+from annotation.studies.auditing import audit_study
 from annotation.studies.bundle import export_bundle, import_bundle
-from annotation.studies.publishing import DEFAULT_SAMPLE, create_study
-from annotation.studies.running import close_study, completion_of, get_study, invite, link_of, open_study
+from annotation.studies.layout import annotators_needed
+from annotation.studies.models import Study
+from annotation.studies.publishing import change_design, copy_study, design_of, extend_study, publish, revise_study
+from annotation.studies.running import (
+    close_study,
+    completion_of,
+    get_study,
+    invite,
+    link_of,
+    open_link_of,
+    open_study,
+    pause_study,
+)
+from eliteplm.blinding import STEPS
+from eliteplm.design import PROTOCOLS, Design, dump_design, read_design
+from eliteplm.documents import validate
 from eliteplm.errors import InputError
 from eliteplm.readers import InputFile
 from eliteplm.wording import count
-from eliteplm_site.cli.console import POSITIVE, SEED, Group, dataset_option, output_option, tell, write
+from eliteplm_site.cli.console import (
+    POSITIVE,
+    SEED,
+    Group,
+    choose_format,
+    format_option,
+    output_option,
+    tell,
+    write,
+)
 from eliteplm_site.serving import site_address
 from generation.datasets import get_dataset
+from generation.models import Dataset, Run
+from reporting.formats import FORMATS, json_text
 
-study = Group("study", help="Create a study, open or close it, and invite annotators.")
+study = Group("study", help="Design, audit and run a study.")
 
 
 @study.command("create")
 @click.argument("name")
-@dataset_option
-@click.option("--systems", required=True, metavar="A,B,gold", help="gold is the data set's references.")
-@click.option("--sample", type=POSITIVE, default=DEFAULT_SAMPLE, metavar="N", help="Sources to draw.  [default: 500]")
-@click.option("--ratings-per-item", type=int, default=3, metavar="N", show_default=True)
-@click.option("--seed", type=SEED, default=0, metavar="N", help="Decides which sources are drawn.  [default: 0]")
+@click.option("--dataset", metavar="NAME")
+@click.option("--systems", metavar="A,B,gold", help="gold is the data set's references.")
+@click.option("--protocol", type=click.Choice(list(PROTOCOLS)), help="[default: single]")
+@click.option("--sample", type=POSITIVE, metavar="N", help="Sources to draw.  [default: 500]")
+@click.option("--ratings-per-item", type=int, metavar="N", help="[default: 3]")
+@click.option("--seed", type=SEED, metavar="N", help="Decides which sources are drawn.  [default: 0]")
+@click.option("--each-source-once", is_flag=True, default=None, help="No annotator sees a source twice.")
+@click.option(
+    "--no-cleanup", multiple=True, type=click.Choice([*STEPS, "all"]), help="Turn a step of the clean-up off."
+)
+@click.option("--file", "path", metavar="FILE", help="A design in YAML. The other options override it.")
 @click.option("--draft", is_flag=True, help="Do not open it yet.")
 def create(
-    name: str, dataset_name: str, systems: str, sample: int, ratings_per_item: int, seed: int, draft: bool
+    name: str, path: str | None, systems: str | None, no_cleanup: tuple[str, ...], draft: bool, **options: Any
 ) -> None:
-    """Create and open a blinded study, with the task's rubric and the Turing question."""
-    dataset = get_dataset(dataset_name)
-    created = create_study(
-        name=name,
-        dataset=dataset,
-        systems=split_names(systems, set(dataset.runs.values_list("system", flat=True))),
-        sample=sample,
-        ratings_per_item=ratings_per_item,
-        seed=seed,
-        draft=draft,
-    )
-    if absent := created.origins.filter(candidate=None).count():
+    """Create and open a blinded study. Without a file, it has the task's rubric and the Turing question."""
+    if not path and not (options["dataset"] and systems):
+        raise InputError("Give --dataset and --systems, or a design with --file.")
+    fields = read_design(InputFile.open(path)).model_dump() if path else {}
+    fields |= {key: value for key, value in options.items() if value is not None}
+    if systems:
+        fields["systems"] = _systems(systems, get_dataset(fields["dataset"]))
+    fields["cleanup"] = fields.get("cleanup", {}) | dict.fromkeys(STEPS if "all" in no_cleanup else no_cleanup, False)
+    created = publish(name=name, design=validate(Design, fields), draft=draft)
+    click.echo(f"{created.name!r} is {'a draft' if draft else 'open'}: {_summary(created)}")
+
+
+def _systems(text: str, dataset: Dataset | None) -> list[str]:
+    return split_names(text, set(Run.objects.filter(dataset=dataset).values_list("system", flat=True)))
+
+
+def _summary(made: Study) -> str:
+    if absent := made.origins.exclude(absence="").values("example_key", "system").distinct().count():
         tell(f"Note: {count(absent, 'empty or failed output')} will get the lowest score instead of being shown.")
-    if created.sources_uncovered:
-        tell(f"Note: left out {count(created.sources_uncovered, 'source')} that only some of the systems cover.")
-    sources, items = created.campaign.sources.count(), created.campaign.size
-    click.echo(
-        f"{created.name!r} is {'a draft' if draft else 'open'}: {count(sources, 'source')}, {count(items, 'item')}, "
-        f"{count(completion_of(created).wanted, 'rating')} wanted."
+    if made.sources_uncovered:
+        tell(f"Note: left out {count(made.sources_uncovered, 'source')} that only some of the systems cover.")
+    return (
+        f"{count(made.campaign.source_count, 'source')}, {count(made.campaign.size, 'item')}, "
+        f"{count(completion_of(made).wanted, 'rating')} wanted, from at least "
+        f"{count(annotators_needed(made), 'annotator')}."
     )
+
+
+@study.command("validate")
+@click.argument("path", metavar="FILE")
+def validate_(path: str) -> None:
+    """Check a design file against the stored data, and create nothing."""
+    file = InputFile.open(path)
+    design = read_design(file)
+    with transaction.atomic():
+        try:
+            click.echo(f"{path} is valid: {_summary(publish(name=new_token(), design=design, draft=True))}")
+        except InputError as error:
+            raise file.error(str(error)) from error
+        transaction.set_rollback(True)
+
+
+@study.command("design")
+@click.argument("name")
+@output_option
+def design_(name: str, output: str | None) -> None:
+    """Write a study's design as YAML."""
+    write(dump_design(design_of(get_study(name))), output)
+
+
+@study.command("edit")
+@click.argument("name")
+@click.option("--file", "path", required=True, metavar="FILE")
+def edit(name: str, path: str) -> None:
+    """Replace a study's design. Once someone has started, only its crowd settings can change."""
+    click.echo(f"{name!r} has {_summary(revise_study(get_study(name), read_design(InputFile.open(path))))}")
+
+
+@study.command("copy")
+@click.argument("name")
+@click.argument("new_name")
+def copy(name: str, new_name: str) -> None:
+    """Make a draft with the same design, and no annotators or ratings."""
+    click.echo(f"{new_name!r} is a draft: {_summary(copy_study(get_study(name), name=new_name))}")
+
+
+@study.command("extend")
+@click.argument("name")
+@click.option("--systems", default="", metavar="A,B", help="Systems to add.")
+@click.option("--sources", type=click.IntRange(0, 10**6), default=0, metavar="N", help="How many sources to add.")
+def extend(name: str, systems: str, sources: int) -> None:
+    """Add systems or sources. The ratings so far stay."""
+    found = get_study(name)
+    click.echo(
+        f"{name!r} has {_summary(extend_study(found, systems=_systems(systems, found.dataset), sources=sources))}"
+    )
+
+
+@study.command("audit")
+@click.argument("name")
+@format_option
+@output_option
+def audit(name: str, kind: str | None, output: str | None) -> None:
+    """Measure how well form alone gives each system away."""
+    result, kind = audit_study(get_study(name)), choose_format(kind, output)
+    write(json_text(result.as_json()) if kind == "json" else FORMATS[kind].of_table(result.as_table()), output)
 
 
 def split_names(text: str, known: set[str]) -> list[str]:
@@ -69,6 +169,14 @@ def open_(name: str) -> None:
     click.echo(f"{name!r} is open.")
 
 
+@study.command("pause")
+@click.argument("name")
+def pause(name: str) -> None:
+    """Hand out no more items until the study is opened again."""
+    pause_study(get_study(name))
+    click.echo(f"{name!r} is paused.")
+
+
 @study.command("close")
 @click.argument("name")
 def close(name: str) -> None:
@@ -81,12 +189,19 @@ def close(name: str) -> None:
 @click.argument("name")
 @click.option("--count", "number", type=int, default=1, metavar="N", show_default=True)
 @click.option("--base-url", metavar="URL", help="[default: ELITEPLM_BASE_URL, or where the server last ran]")
-def invite_(name: str, number: int, base_url: str | None) -> None:
+@click.option("--open-link", is_flag=True, help="Turn on and print the one link for everyone instead.")
+def invite_(name: str, number: int, base_url: str | None, open_link: bool) -> None:
     """Print a personal link for each new annotator."""
     found, base_url = get_study(name), base_url or site_address()
     if urlsplit(base_url).scheme not in ("http", "https"):
         raise InputError(f"The base URL {base_url!r} must start with http:// or https://.")
-    for participant in invite(found, count=number):
+    if open_link:
+        click.echo(
+            open_link_of(
+                change_design(found, crowd=design_of(found).crowd.model_dump() | {"open_link": True}), base_url
+            )
+        )
+    for participant in [] if open_link else invite(found, count=number):
         click.echo(link_of(participant, base_url))
     if found.campaign.status != Campaign.Status.OPEN:
         tell(f"Note: the links work once you open the study. Its status is {found.campaign.status}.")

@@ -2,7 +2,8 @@
 
 import random
 
-from annotation.blind.leases import claim, submit
+from annotation.blind.answering import submit
+from annotation.blind.leases import claim
 from annotation.blind.models import Criterion, Participant
 from annotation.studies.models import Study
 from annotation.studies.running import close_study

@@ -7,19 +7,23 @@ from eliteplm.errors import unknown
 from eliteplm.tables import Table
 from reporting.notes import warnings
 from reporting.report import Report
-from reporting.tables import agreement, comparisons, items, results, tracking
+from reporting.tables import agreement, comparisons, items, protocols, results, tracking
 
 TABLES: dict[str, tuple[str, Callable[[Report], Table]]] = {
     "results": ("Results", results.main_table),
     "turing": ("Turing test", comparisons.turing_table),
+    "strengths": ("Bradley-Terry strengths", protocols.strength_table),
+    "with-excluded": ("Without the exclusions", protocols.exclusion_table),
     "ranks": ("Ranks", comparisons.rank_table),
     "comparisons": ("Pairs of systems", comparisons.comparison_table),
     "agreement": ("Agreement", agreement.agreement_table),
     "distributions": ("Distributions", agreement.distribution_table),
     "raters": ("Raters", agreement.rater_table),
+    "positions": ("Positions", protocols.position_table),
     "variety": ("Length and variety", results.variety_table),
     "whole": ("The whole data set", results.whole_table),
     "correlations": ("Metrics against people", tracking.correlation_table),
+    "comments": ("Comments", protocols.comment_table),
     "items": ("Items", items.item_table),
 }
 

@@ -34,7 +34,7 @@ def agreement_table(report: Report) -> Table:
                 },
                 result.name,
             )
-            for key, result in report.criteria.items()
+            for key, result in report.agreements.items()
         ],
         notes=agreement_notes(report),
     )

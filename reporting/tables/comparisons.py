@@ -10,13 +10,19 @@ from reporting.notes import interval_notes
 from reporting.report import Report
 from reporting.tables.results import SYSTEM
 
+_LOPSIDED = " Where most texts are by machines, that figure rewards always answering “machine”."
 NO_VERDICT_YET = "no verdict while interim"
 
 
 def comparison_table(report: Report) -> Table:
     measures: dict[str, CriterionResult | MetricResult] = {**report.criteria, **report.metrics}
     groups = [(key, each.label, each.comparisons) for key, each in measures.items()]
-    return pair_table(groups, verdicts=not report.interim, notes=interval_notes(report))
+    paired = (
+        ["Where two systems met, the difference is between their shares of those pairs alone."]
+        if report.strengths
+        else []
+    )
+    return pair_table(groups, verdicts=not report.interim, notes=[*paired, *interval_notes(report)])
 
 
 def rank_table(report: Report) -> Table:
@@ -54,8 +60,8 @@ def turing_table(report: Report) -> Table:
         rows.append(Row(GOLD, {"judged_human": report.criteria[TURING].means[GOLD]}, starts_group=True))
         notes.append(
             f"Over all judgments, {report.judges.value:.1f}% were right "
-            f"[{report.judges.low:.1f}, {report.judges.high:.1f}]. "
-            "Where most texts are by machines, that figure rewards always answering “machine”."
+            f"[{report.judges.low:.1f}, {report.judges.high:.1f}]."
+            + ("" if report.study.campaign.is_paired else _LOPSIDED)
         )
     return Table(
         caption="The judges' accuracy weighs a system's texts and Gold's equally, so 50 is chance. A system is "

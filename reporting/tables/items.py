@@ -22,7 +22,7 @@ def item_table(report: Report) -> Table:
         }
         for key, result in report.criteria.items():
             cells[key] = result.item_means[entry.system].get(entry.source)
-            given = (as_cell(key, judgment.answers.get(key)) for judgment in entry.counted)
+            given = (as_cell(result.question, judgment) for judgment in entry.counted)
             cells[f"{key}_ratings"] = " ".join("NA" if value is None else str(value) for value in given)
         cells |= {key: result.each.get(entry.system, {}).get(entry.source) for key, result in report.metrics.items()}
         rows.append(Row(entry.source, cells, entry.source))

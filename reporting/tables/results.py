@@ -56,14 +56,19 @@ def main_table(report: Report) -> Table:
     agreement = Row(
         ALPHA_ROW, {each.key: each.alpha for each in criteria}, "Krippendorff's α", starts_group=True, digits=2
     )
-    unranked = {result.key for result in metrics if not result.ranks}
+    unranked = {result.key for result in metrics if not result.ranks} | {
+        each.key for each in criteria if not each.is_ranked
+    }
 
     study = report.study
+    paired, standardised = study.campaign.is_paired, any(each.standardised for each in criteria)
+    what = "choices between two texts" if paired else "mean z-scores of ratings" if standardised else "mean ratings"
     caption = [
-        f"{study.name}: mean {'z-scores of ' if report.options.z_scores else ''}ratings by "
+        f"{study.name}: {what} by "
         f"{count(report.raters, 'simulated rater' if study.simulated else 'rater')}"
         f"{f' on {study.dataset}' if study.dataset else ''}, with 95% intervals.",
         "Turing % is the share judged human." if any(each.key == TURING for each in criteria) else "",
+        "A tie counts as half a win." if study.campaign.protocol == "pairwise" else "",
         "Metrics are over the rated sample." if metrics else "",
         "Empty or failed outputs get the lowest score." if absences else "",
         "The highest model is in bold and the second underlined, which is no test of significance.",

@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 from django.utils import timezone
 
-from annotation.blind.leases import Outcome, claim, submit
+from annotation.blind.answering import Outcome, submit
+from annotation.blind.leases import claim
 from annotation.blind.models import Answer, Response, Slot
 from annotation.studies.running import close_study
 from tests.factories import answers, at_once, join, make_study, rate_all

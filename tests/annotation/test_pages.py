@@ -14,6 +14,7 @@ from tests.factories import add_outputs, join, make_dataset, make_study
 
 pytestmark = pytest.mark.django_db
 
+START = {"do": "start", "consent": "yes"}
 ANSWERS = {"fluency": "4", "informativeness": "3", "accuracy": "5", "overall": "10", "turing": "human"}
 
 
@@ -25,9 +26,9 @@ def test_a_link_leads_through_plain_forms_to_the_end():
     client = Client(enforce_csrf_checks=True)
     link = link_of(*invite(make_study(2)), "")
     assert "What you will be asked" in client.get(link).text
-    page = client.post(f"{link}start/", follow=True)
+    page = client.post(link, START, follow=True)
     for number in (1, 2):
-        assert f"Text {number} " in page.text
+        assert f"Item {number} " in page.text
         assert "1: Garbled" in page.text
         page = client.post(link, filled(page), follow=True)
     assert 'id="finished"' in page.text
@@ -90,7 +91,7 @@ def test_no_response_names_a_system_study_data_set_or_example(monkeypatch):
     open_study(study)
     visit("get", link)
     for url in (link, waiter):
-        visit("post", f"{url}start/")
+        visit("post", url, START)
     for left in range(5, 0, -1):
         page = visit("get", link)
         if left == 1:
@@ -99,11 +100,21 @@ def test_no_response_names_a_system_study_data_set_or_example(monkeypatch):
             visit("post", link, filled(page, **changes), headers={"HX-Request": "true"} if left % 2 else {})
     assert 'id="finished"' in visit("get", link).text
     close_study(study)
-    for url in (link, "/rate/wrong/", f"{link}nothing/", f"{link}start/", "/", "/admin/", "/admin/login/"):
+    for url in (
+        link,
+        "/rate/wrong/",
+        f"{link}nothing/",
+        f"{link}?last",
+        "/rate/join/wrong/",
+        "/",
+        "/admin/",
+        "/admin/login/",
+    ):
         visit("get", url)
     visit("get", f"/admin/studies/study/{study.pk}/report/")
+    visit("put", link)
     visit("get", link, headers={"Host": "elsewhere.test"})
-    monkeypatch.setattr(views, "progress_of", lambda _: {}["planted-one"])
+    monkeypatch.setattr(views, "claim", lambda _: {}["planted-one"])
     visit("get", link)
 
     assert {response.status_code for response in seen} == {200, 302, 400, 404, 405, 422, 500}
@@ -112,13 +123,16 @@ def test_no_response_names_a_system_study_data_set_or_example(monkeypatch):
 
 
 def test_items_differ_in_nothing_but_their_texts_tokens_and_progress(client):
-    link, shapes = link_of(*join(make_study(3, systems=["a", "b", "gold"])), ""), set()
-    for _ in range(9):
+    study = make_study(12, systems=["a", "b", "gold"], sample=4, damaged_every=3)
+    link, shapes = link_of(*join(study), ""), []
+    for _ in range(12):
         page = client.get(link)
-        shape = re.sub(r'(<div class="text[^>]*>)[^<]*|\b[0-9a-f]{32}\b|Text \d|<progress[^>]*>', r"\1", page.text)
-        shapes.add(shape)
+        shapes.append(
+            re.sub(r'(<div class="text[^>]*>)[^<]*|\b[0-9a-f]{32}\b|Item \d+|<progress[^>]*>', r"\1", page.text)
+        )
         client.post(link, filled(page))
-    assert len(shapes) == 1
+    assert Response.objects.filter(status="check").count() == 4
+    assert len(set(shapes[1:])) == 1  # the first has no way back
 
 
 def test_the_blind_tables_have_no_key_to_any_other():

@@ -67,7 +67,7 @@ def test_a_study_stopped_early_is_balanced_over_systems():
         ({"systems": ["alpah"]}, "Did you mean 'alpha'"),
         ({"systems": ["alpha", "alpha"]}, "listed twice"),
         ({"systems": ["blank"]}, "nothing to rate"),
-        ({"ratings_per_item": 0}, "ratings an item"),
+        ({"ratings_per_item": 0}, "ratings_per_item: input should be greater"),
         ({"name": "pilot"}, "already named"),
     ],
 )

@@ -5,6 +5,7 @@ from importlib.resources import files
 import pytest
 from playwright.sync_api import expect
 
+from eliteplm.blinding import clean
 from tests.installation import Installation
 from tests.needs import need_model
 
@@ -14,7 +15,7 @@ def test_upload_generate_rate_and_export(browser, tmp_path):
     site = Installation(tmp_path)
     lines = (files("eliteplm_site.demo") / "sample/sample-news.jsonl").read_text().splitlines(keepends=True)[:3]
     (tmp_path / "news.jsonl").write_text("".join(lines))
-    references = {json.loads(line)["reference"] for line in lines}
+    references = {clean(json.loads(line)["reference"]).rstrip(".") for line in lines}
 
     with site.serving(until="/setup/") as (_, setup):
         admin = browser.new_page()
@@ -38,6 +39,7 @@ def test_upload_generate_rate_and_export(browser, tmp_path):
         admin.get_by_role("link", name="Create a study").click()
         admin.get_by_label("Name", exact=True).fill("first")
         admin.get_by_role("button", name="Create the study").click()
+        admin.get_by_role("button", name="Open the study").click()
         admin.get_by_role("button", name="Make links").click()
         expect(admin.locator("a.invite")).to_have_count(3)
         keyboard, mouse, no_script = admin.locator("a.invite").all_inner_texts()
@@ -45,12 +47,13 @@ def test_upload_generate_rate_and_export(browser, tmp_path):
         def rate(link, answer, **options):
             page = browser.new_context(**options).new_page()
             page.goto(link)
+            page.get_by_label("I agree").check()
             page.get_by_role("button", name="Start rating").click()
             for number in range(1, 7):
-                expect(page.locator("h1")).to_contain_text(f"Text {number} ")
+                expect(page.locator("h1")).to_contain_text(f"Item {number} ")
                 page.wait_for_load_state()
                 assert "flan" not in page.content()
-                answer(page, page.locator(".candidate").inner_text() in references)
+                answer(page, page.locator(".candidate").inner_text().rstrip(".") in references)
             expect(page.locator("#finished")).to_be_visible()
 
         def by_keys(page, is_gold):

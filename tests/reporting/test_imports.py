@@ -103,7 +103,7 @@ def test_a_bundle_gives_the_same_report_and_holds_no_secret(study, cli, report, 
     [
         (lambda bundle: bundle.update(version=99), "Upgrade ElitePLM"),
         (lambda bundle: bundle["responses"][0].update(item=999), "damaged"),
-        (lambda bundle: bundle["responses"][0].update(status="odd"), "responses.0.status"),
+        (lambda bundle: bundle["responses"][0].update(status="odd"), "responses.1.status"),
     ],
 )
 def test_a_damaged_bundle_stores_nothing(study, cli, write, damage, message):

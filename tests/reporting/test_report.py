@@ -3,7 +3,8 @@ import io
 
 import pytest
 
-from annotation.blind.leases import claim, submit
+from annotation.blind.answering import submit
+from annotation.blind.leases import claim
 from annotation.studies.publishing import create_study
 from annotation.studies.running import close_study
 from eliteplm.metrics.catalogue import DESCRIPTIVE

@@ -72,3 +72,30 @@ def test_every_linked_page_opens_escapes_names_and_is_shut_to_others(admin_clien
     client.force_login(staff)
     assert {client.get(url).status_code for url in seen - {"/admin/"}} <= {403, 404}
     assert "&lt;i&gt;" not in client.get("/admin/").text
+
+
+def test_the_design_editor_changes_the_rubric_and_keeps_a_refused_edit_on_the_screen(admin_client):
+    study = make_study(draft=True)
+    url = f"/admin/studies/study/{study.pk}/design/"
+    page = admin_client.get(url).context
+    forms = [page["form"], *(form for rows in page["sets"].values() for form in (rows.management_form, *rows))]
+    data = {field.html_name: field.value() for form in forms for field in form if field.value() not in (None, False)}
+    data |= {
+        "attention_every": 0,
+        "damaged_every": 0,
+        "seed": 0,
+        "practice-TOTAL_FORMS": 0,
+        "practice-INITIAL_FORMS": 0,
+    }
+    data |= {
+        "comprehension-TOTAL_FORMS": 0,
+        "comprehension-INITIAL_FORMS": 0,
+        "rubric-TOTAL_FORMS": 6,
+        "rubric-1-DELETE": "on",
+    }
+    data |= {"rubric-5-key": "fault", "rubric-5-kind": "choice", "rubric-5-options": "Only one"}
+    refused = admin_client.post(url, data).text
+    assert "needs two or more different options" in refused
+    assert "Only one" in refused
+    admin_client.post(url, data | {"rubric-5-options": "None\r\nGrammar"})
+    assert [each.key for each in study.campaign.criteria.all()] == ["fluency", "accuracy", "overall", "turing", "fault"]

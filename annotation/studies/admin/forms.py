@@ -1,23 +1,49 @@
-"""The form that creates a study."""
+"""The forms that create a study and edit its design. The design's own rules do most of the checking."""
 
 from typing import Any
 
 from django import forms
 
-from annotation.studies.publishing import DEFAULT_SAMPLE, MAX_RATINGS_PER_ITEM
+from eliteplm.design import PROTOCOLS, Design
+from eliteplm.design.schema import DEFAULT_SAMPLE
 from eliteplm.names import GOLD, MAX_LENGTH
+from eliteplm.pairs import parse_list, parse_pairs
 from generation.models import Dataset
 from generation.outputs import tally
 
 
-class StudyForm(forms.Form):
-    advanced = ("seed", "draft")
+class Prose(forms.CharField):
+    def __init__(self, rows: int = 2, **options: Any) -> None:
+        super().__init__(**{"required": False, "widget": forms.Textarea({"rows": rows, "dir": "auto"}), **options})
 
-    name = forms.CharField(max_length=MAX_LENGTH, help_text="For you only. Annotators never see it.")
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class Lines(Prose):
+    """A list, with one entry on each line."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+
+def _system_choices(field: forms.Field, dataset: Dataset, *, without: list[str]) -> list[str]:
+    """Offer the data set's systems, and return those that have outputs."""
+    runs = sorted(dataset.runs.exclude(system__in=without).order_by("pk"), key=lambda run: run.system == GOLD)
+    tallies = tally(runs)
+    assert isinstance(field, forms.MultipleChoiceField)
+    field.choices = [(run.system, f"{run.label} ({tallies[run.pk]})") for run in runs]
+    return [run.system for run in runs if tallies[run.pk].outputs]
+
+
+class SampleForm(forms.Form):
     systems = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple,
-        help_text="Gold is the data set's own references, rated as one more system. "
-        "A Turing rate means little without it.",
+        help_text="Gold is the data set's own references, rated as one more system. A Turing rate means little "
+        "without it.",
     )
     sample = forms.IntegerField(
         label="Sources",
@@ -26,20 +52,174 @@ class StudyForm(forms.Form):
         help_text="Drawn at random, the same for every system. If there are fewer, all are taken.",
     )
     ratings_per_item = forms.IntegerField(
-        label="Ratings for each text",
-        initial=3,
-        min_value=1,
-        max_value=MAX_RATINGS_PER_ITEM,
-        help_text="You need at least this many annotators. Agreement needs two or more.",
+        label="Ratings for each item", initial=3, min_value=1, max_value=100, help_text="Agreement needs two or more."
+    )
+    each_source_once = forms.BooleanField(
+        label="Show each annotator a source only once",
+        required=False,
+        help_text="They cannot then compare its texts from memory, but you need more people.",
     )
     seed = forms.IntegerField(initial=0, min_value=0, max_value=2**32, help_text="Decides which sources are drawn.")
-    draft = forms.BooleanField(label="Keep it as a draft, to open later", required=False)
 
     def __init__(self, dataset: Dataset, **options: Any) -> None:
-        runs = sorted(dataset.runs.order_by("pk"), key=lambda run: run.system == GOLD)
-        tallies = tally(runs)
-        options["initial"] = {"systems": [run.system for run in runs if tallies[run.pk].outputs]}
         super().__init__(**options)
-        systems = self.fields["systems"]
-        assert isinstance(systems, forms.MultipleChoiceField)
-        systems.choices = [(run.system, f"{run.label} ({tallies[run.pk]})") for run in runs]
+        self.fields["systems"].initial = _system_choices(self.fields["systems"], dataset, without=[])
+
+
+class StudyForm(SampleForm):
+    advanced = ("each_source_once", "seed")
+    field_order = ["name", "protocol"]
+
+    name = forms.CharField(max_length=MAX_LENGTH, help_text="For you only. Annotators never see it.")
+    protocol = forms.ChoiceField(
+        label="What annotators see", choices=list(PROTOCOLS.items()), initial="single", widget=forms.RadioSelect
+    )
+
+
+class DesignForm(SampleForm):
+    instructions = Prose(5, help_text="In Markdown. Annotators can reopen them at any time.")
+    consent = Prose(3, help_text="They tick a box under this before they start. Leave it empty to ask for no consent.")
+    content_warning = Prose(help_text="Shown first, if there is one.")
+    language = forms.CharField(
+        required=False, help_text="Of the texts, such as ar or zh-Hans, for fonts and screen readers."
+    )
+    attention_every = forms.IntegerField(
+        label="An attention check in every", min_value=0, help_text="So many items; 0 for none. It says what to answer."
+    )
+    damaged_every = forms.IntegerField(
+        label="A damaged text in every",
+        min_value=0,
+        help_text="So many items; 0 for none. Its words are scrambled, and it looks like any other item.",
+    )
+
+    def part(self, *names: str) -> list[Any]:
+        return [self[name] for name in names]
+
+    @property
+    def sample_fields(self) -> list[Any]:
+        return self.part(*SampleForm.base_fields)
+
+    @property
+    def wording_fields(self) -> list[Any]:
+        return self.part("instructions", "consent", "content_warning", "language")
+
+    @property
+    def check_fields(self) -> list[Any]:
+        return self.part("attention_every", "damaged_every")
+
+
+_KINDS = {
+    "scale": "Scale, up to 10",
+    "slider": "Slider, up to 100",
+    "choice": "Choice",
+    "preference": "Preference",
+    "turing": "Human or machine",
+    "comment": "Comment",
+}
+
+
+class QuestionForm(forms.Form):
+    label = forms.CharField(required=False)
+    key = forms.CharField(help_text="Its column in exports")
+    kind = forms.ChoiceField(choices=[("", "Choose…"), *_KINDS.items()])
+    definition = Prose(1, label="Question")
+    low = forms.IntegerField(label="From", required=False)
+    low_label = forms.CharField(label="which means", required=False)
+    high = forms.IntegerField(label="To", required=False)
+    high_label = forms.CharField(label="which means", required=False)
+    options = Lines(3, help_text="One on each line")
+
+    def entry(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.base_fields}
+
+
+class PracticeForm(forms.Form):
+    source = Prose(required=True)
+    answer = forms.CharField(required=False, help_text="For question generation")
+    text = Prose(required=True)
+    second_text = Prose(help_text="Text B")
+    expect = forms.CharField(
+        label="Right answers", required=False, help_text="Such as fluency=1-2, turing=machine, or overall=a"
+    )
+    feedback = Prose(help_text="Why, in Markdown")
+
+    def entry(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        return {
+            **{name: data[name] for name in ("source", "answer", "feedback")},
+            "texts": list(filter(None, [data["text"], data["second_text"]])),
+            "expect": parse_pairs(parse_list(data["expect"]), form="KEY=ANSWER"),
+        }
+
+
+class QuizForm(forms.Form):
+    question = Prose(1, required=True)
+    options = Lines(3, help_text="One on each line")
+    correct = forms.CharField(label="The right option")
+
+    def entry(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.base_fields}
+
+
+def row_sets(design: Design, data: Any) -> dict[str, Any]:
+    """A formset for each list of a design."""
+    practice = [
+        each.model_dump()
+        | dict(zip(("text", "second_text"), each.texts, strict=False))
+        | {"expect": ", ".join(f"{key}={value}" for key, value in each.expect.items())}
+        for each in design.practice
+    ]
+    lists: dict[str, tuple[type[forms.Form], list[dict[str, Any]]]] = {
+        "rubric": (QuestionForm, [each.model_dump() for each in design.rubric]),
+        "practice": (PracticeForm, practice),
+        "comprehension": (QuizForm, [each.model_dump() for each in design.comprehension]),
+    }
+    return {
+        name: forms.formset_factory(form, extra=0, can_delete=True, can_order=True, max_num=30, absolute_max=30)(
+            data, initial=rows, prefix=name
+        )
+        for name, (form, rows) in lists.items()
+    }
+
+
+class CrowdForm(forms.Form):
+    advanced = ("hold_minutes", "return_url")
+
+    open_link = forms.BooleanField(label="One open link, for anyone who has it", required=False)
+    prolific = forms.BooleanField(
+        label="Recruit on Prolific",
+        required=False,
+        help_text="The open link then takes Prolific's ids, and needs all four codes.",
+    )
+    max_annotators = forms.IntegerField(label="At most this many people by the open link", required=False, min_value=1)
+    max_items = forms.IntegerField(
+        label="At most this many items for each person", required=False, min_value=1, help_text="Checks included."
+    )
+    completed = forms.CharField(label="Code for those who complete", required=False)
+    screened_out = forms.CharField(label="Code for failing the comprehension check", required=False)
+    no_consent = forms.CharField(label="Code for not consenting", required=False)
+    no_work = forms.CharField(label="Code for finding no work left", required=False)
+    hold_minutes = forms.IntegerField(
+        label="Minutes that an item is held", min_value=1, help_text="After that, it is offered to others."
+    )
+    return_url = forms.CharField(
+        label="Return address", required=False, help_text="With {code} in it. Leave it empty for Prolific's own."
+    )
+
+
+class ExtendForm(forms.Form):
+    systems = forms.MultipleChoiceField(label="More systems", required=False, widget=forms.CheckboxSelectMultiple)
+    sources = forms.IntegerField(label="More sources", initial=0, min_value=0, max_value=10**6)
+
+    def __init__(self, dataset: Dataset, present: list[str], **options: Any) -> None:
+        super().__init__(**options)
+        if not _system_choices(self.fields["systems"], dataset, without=present):
+            self.fields["systems"].help_text = "The data set has no other system yet."
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(max_length=MAX_LENGTH)
+
+
+class FileForm(NameForm):
+    file = forms.FileField(label="Design", help_text="A YAML file, as “Download” on a study's Design tab gives.")

@@ -7,49 +7,41 @@ from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from annotation.studies.admin import imports
-from annotation.studies.admin.forms import StudyForm
+from annotation.studies.admin import designing, imports, monitor
+from annotation.studies.admin.frame import base_url, find, tab
+from annotation.studies.admin.preview import preview
 from annotation.studies.bundle import export_bundle
 from annotation.studies.exporting import export_ratings
+from annotation.studies.layout import annotators_needed
 from annotation.studies.models import Study
-from annotation.studies.publishing import create_study
-from annotation.studies.running import close_study, completion_of, invite, link_of, open_study
+from annotation.studies.running import (
+    close_study,
+    completion_of,
+    invite,
+    link_of,
+    open_link_of,
+    open_study,
+    pause_study,
+)
+from eliteplm.design import PROTOCOLS
 from eliteplm.errors import InputError
 from eliteplm.names import system_label
 from eliteplm.tables import Column, Row, Table
-from generation.admin.pages import PagesAdmin, download, form_page, page, posted
-from generation.models import Dataset, Output
-
-_STUDIES = Study.objects.select_related("campaign", "dataset")
-
-
-def create(request: HttpRequest) -> HttpResponse:
-    chosen = request.GET.get("dataset", "")
-    if not chosen.isdecimal():
-        datasets = Dataset.objects.annotate(systems=Count("runs", filter=~Q(runs__kind="reference"))).order_by("-pk")
-        return page(request, "studies/choose_dataset.html", "Create a study", {"datasets": datasets})
-    dataset = get_object_or_404(Dataset, pk=chosen)
-
-    def publish(form: StudyForm) -> HttpResponse:
-        study = create_study(dataset=dataset, **form.cleaned_data)
-        return redirect("admin:studies_study_change", study.pk)
-
-    lead = "Annotators rate each text on the task's criteria and guess who wrote it. They never learn the author."
-    form = StudyForm(dataset, **posted(request))
-    return form_page(request, form, publish, title=f"Create a study of {dataset}", lead=lead, verb="Create the study")
+from generation.admin.pages import PagesAdmin, download
+from generation.models import Output
 
 
 def _sample_table(study: Study) -> Table:
     counts = study.origins.values("system").annotate(
-        sources=Count("pk"),
-        empty=Count("pk", filter=Q(absence=Output.Status.EMPTY)),
-        failed=Count("pk", filter=Q(absence=Output.Status.FAILED)),
+        sources=Count("example_key", distinct=True),
+        empty=Count("example_key", distinct=True, filter=Q(absence=Output.Status.EMPTY)),
+        failed=Count("example_key", distinct=True, filter=Q(absence=Output.Status.FAILED)),
     )
     cells = {row["system"]: dict(row) for row in counts}
     return Table(
@@ -62,30 +54,34 @@ def _sample_table(study: Study) -> Table:
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    study = get_object_or_404(_STUDIES, pk=pk)
-    participants = study.campaign.participants.annotate(rated=Count("assignments__response")).order_by("pk")
+    study = find(pk)
+    participants = study.campaign.participants.filter(by_open_link=False, erased=False).order_by("pk")
     shown = Paginator(participants, 50).get_page(request.GET.get("page"))
-    base_url = settings.BASE_URL or request.build_absolute_uri("/")
     context = {
-        "study": study,
+        "needed": study.design and annotators_needed(study),
+        "protocol": PROTOCOLS[study.campaign.protocol],
+        "open_link": open_link_of(study, base_url(request)),
         "completion": completion_of(study),
         "sample": _sample_table(study),
         "page": shown,
-        "annotators": [(participant, link_of(participant, base_url)) for participant in shown],
+        "annotators": [(participant, link_of(participant, base_url(request))) for participant in shown],
         "local_only": not settings.BASE_URL and request.get_host().startswith(("127.", "localhost", "[::1]")),
     }
-    return page(request, "studies/study.html", study.name, context)
+    return tab(request, study, "change", "study", **context)
 
 
 @require_POST
 def act(request: HttpRequest, pk: int) -> HttpResponse:
-    study = get_object_or_404(_STUDIES, pk=pk)
+    study = find(pk)
+    by = request.user.get_username()
     try:
         match request.POST.get("action"):
             case "open":
-                open_study(study)
+                open_study(study, by=by)
+            case "pause":
+                pause_study(study, by=by)
             case "close":
-                close_study(study)
+                close_study(study, by=by)
             case "invite":
                 number = request.POST.get("count", "")
                 invite(study, count=int(number[:9]) if number.isdecimal() else 0)
@@ -95,13 +91,13 @@ def act(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def ratings(request: HttpRequest, pk: int) -> HttpResponse:
-    study = get_object_or_404(_STUDIES, pk=pk)
+    study = find(pk)
     content = export_ratings(study, uncounted="all" in request.GET)
     return download(content, f"{study.name}-ratings", "csv", "text/csv")
 
 
 def bundle(request: HttpRequest, pk: int) -> HttpResponse:
-    study = get_object_or_404(_STUDIES, pk=pk)
+    study = find(pk)
     return download(export_bundle(study), f"{study.name}-bundle", "json", "application/json")
 
 
@@ -112,7 +108,19 @@ class StudyAdmin(PagesAdmin):
     change_list_template = "studies/list.html"
     search_fields = ["name"]
     pages = {
-        "add": ("add/", create, "add"),
+        "add": ("add/", designing.create, "add"),
+        "from_file": ("from-file/", designing.from_file, "add"),
+        "design": ("<int:pk>/design/", designing.edit, "view"),
+        "design_file": ("<int:pk>/design/file/", designing.design_file, "view"),
+        "crowd": ("<int:pk>/crowd/", designing.crowd, "change"),
+        "copy": ("<int:pk>/copy/", designing.copy, "add"),
+        "extend": ("<int:pk>/extend/", designing.extend, "change"),
+        "blinding": ("<int:pk>/blinding/", designing.blinding, "view"),
+        "preview": ("<int:pk>/preview/", preview, "view"),
+        "monitor": ("<int:pk>/monitor/", monitor.monitor, "view"),
+        "annotator": ("<int:pk>/annotators/<int:number>/", monitor.annotator, "view"),
+        "decide": ("<int:pk>/annotators/<int:number>/decide/", monitor.decide, "change"),
+        "payments": ("<int:pk>/payments/", monitor.payments, "view"),
         "change": ("<int:pk>/", detail, "view"),
         "import_ratings": ("import-ratings/", imports.upload_ratings, "add"),
         "import_bundle": ("import-bundle/", imports.upload_bundle, "add"),

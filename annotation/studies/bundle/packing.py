@@ -7,36 +7,46 @@ from typing import Any
 from annotation.blind.models import Answer, Candidate, Response
 from annotation.studies.bundle import schema
 from annotation.studies.models import Study
-from annotation.studies.running import is_interim
+from annotation.studies.running import completion_of, is_interim
 from generation.models import Dataset, Run
 from generation.scoring import as_scores
 
 
 def export_bundle(study: Study) -> str:
     campaign = study.campaign
-    sources = {source.pk: source for source in campaign.sources.order_by("pk")}
+    sources = {source.pk: source for source in campaign.sources.filter(items__kind="real").order_by("pk")}
     source_place = {pk: place for place, pk in enumerate(sources)}
     items = {
         pk: {"source": source_place[source], "texts": []}
-        for pk, source in campaign.items.order_by("pk").values_list("pk", "source")
+        for pk, source in campaign.items.filter(kind="real").order_by("pk").values_list("pk", "source")
     }
     item_place = {pk: place for place, pk in enumerate(items)}
     texts: dict[int, list[str]] = defaultdict(list)
     shown_as = {}
     for pk, item, text in (
-        Candidate.objects.filter(item__campaign=campaign).order_by("pk").values_list("pk", "item", "text")
+        Candidate.objects.filter(item__campaign=campaign, item__kind="real")
+        .order_by("pk")
+        .values_list("pk", "item", "text")
     ):
         shown_as[pk] = (item_place[item], len(texts[item]))
         texts[item].append(text)
 
     # Responses are read first: each is stored together with its answers, so none can lack them.
     responses = list(
-        Response.objects.filter(assignment__participant__campaign=campaign)
+        Response.objects.filter(assignment__participant__campaign=campaign, assignment__item__kind="real")
         .order_by("pk")
-        .values_list("pk", "assignment__participant__number", "assignment__item", "status", "submitted_at", "seconds")
+        .values_list(
+            "pk",
+            "assignment__participant__number",
+            "assignment__item",
+            "status",
+            "submitted_at",
+            "seconds",
+            "assignment__order",
+        )
     )
     answers = defaultdict(list)
-    given = Answer.objects.filter(criterion__campaign=campaign).order_by("pk")
+    given = Answer.objects.filter(criterion__campaign=campaign, candidate__item__kind="real").order_by("pk")
     for response, candidate, key, value in given.values_list("response", "candidate", "criterion__key", "value"):
         answers[response].append((shown_as[candidate][1], key, value))
 
@@ -45,16 +55,19 @@ def export_bundle(study: Study) -> str:
         "version": schema.VERSION,
         "name": study.name,
         "interim": is_interim(study),
-        "design": study,
+        "design": {key: value for key, value in study.design.items() if key != "crowd"} or None,
+        "facts": study,
+        "ratings_wanted": completion_of(study).wanted,
+        "excluded_raters": list(campaign.participants.filter(excluded=True).values_list("number", flat=True)),
         "presentation": campaign,
         "criteria": list(campaign.criteria.all()),
         "dataset": study.dataset and _dataset(study, study.dataset),
         "sources": list(sources.values()),
         "items": [item | {"texts": texts[pk]} for pk, item in items.items()],
         "origins": [
-            {"id": key, "system": system, "shown_as": shown_as.get(candidate), "absence": absence}
-            for key, system, candidate, absence in study.origins.order_by("pk").values_list(
-                "example_key", "system", "candidate", "absence"
+            {"id": key, "system": system, "opponent": opponent, "shown_as": shown_as.get(candidate), "absence": absence}
+            for key, system, opponent, candidate, absence in study.origins.order_by("pk").values_list(
+                "example_key", "system", "opponent", "candidate", "absence"
             )
         ],
         "responses": [
@@ -64,9 +77,10 @@ def export_bundle(study: Study) -> str:
                 "status": status,
                 "submitted_at": at,
                 "seconds": seconds,
+                "order": [shown_as[candidate][1] for candidate in order],
                 "answers": answers[pk],
             }
-            for pk, rater, item, status, at, seconds in responses
+            for pk, rater, item, status, at, seconds, order in responses
         ],
     }
     return schema.Bundle.model_validate(bundle, from_attributes=True).model_dump_json() + "\n"

@@ -1,10 +1,11 @@
-"""The bundle's format. It lists what may leave an installation, and has no place for a link, token or rater's name."""
+"""The bundle's format. It lists what may leave an installation, and has no place for a link, token, name or comment."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt
 
+from eliteplm.design import Design
 from eliteplm.documents import Count, Document, Name, Text
 from eliteplm.stats import Estimate
 
@@ -16,6 +17,8 @@ Point = Annotated[int, Field(ge=-(10**9), le=10**9)]
 
 class BundleCriterion(Document):
     key: Name
+    kind: Literal["scale", "choice", "comment", "turing", "preference"]
+    options: list[Name]
     label: Name
     definition: Text
     low: Point
@@ -24,12 +27,18 @@ class BundleCriterion(Document):
     high_label: Annotated[Text, Field(max_length=200)]
 
 
-class Design(Document):
+class Extension(Document):
+    systems: list[Name]
+    sources: Count
+    after_ratings: Count
+
+
+class Facts(Document):
     """Fields of `Study`."""
 
     systems: list[Name]
-    ratings_per_item: Annotated[int, Field(ge=1, le=100)] | None
-    seed: Annotated[int, Field(ge=0, le=2**32)] | None
+    cleanup: list[Name]
+    extensions: list[Extension]
     sources_eligible: Count | None
     sources_uncovered: Count
     simulated: bool
@@ -38,6 +47,7 @@ class Design(Document):
 class Presentation(Document):
     """Fields of `Campaign`."""
 
+    protocol: Literal["single", "side-by-side", "pairwise", "paired-turing"]
     instructions: Text
     source_label: Annotated[Text, Field(max_length=40)]
     text_label: Annotated[Text, Field(max_length=40)]
@@ -102,6 +112,7 @@ class BundleItem(Document):
 class BundleOrigin(Document):
     id: Name
     system: Name
+    opponent: Annotated[Text, Field(max_length=200)]
     shown_as: tuple[NonNegativeInt, NonNegativeInt] | None
     """The item, and the text within it."""
     absence: Literal["", "empty", "failed"]
@@ -113,6 +124,7 @@ class BundleResponse(Document):
     status: Literal["counted", "late", "excluded", "displaced"]
     submitted_at: datetime | None
     seconds: float | None
+    order: list[NonNegativeInt]
     answers: list[tuple[NonNegativeInt, Name, float]]
     """The text within the item, the criterion, and the value."""
 
@@ -122,7 +134,11 @@ class Bundle(Document):
     version: Literal[1]
     name: Name
     interim: bool
-    design: Design
+    design: Design | None
+    """Without its crowd settings, which hold the completion codes."""
+    facts: Facts
+    ratings_wanted: Count
+    excluded_raters: list[Count]
     presentation: Presentation
     criteria: list[BundleCriterion]
     dataset: BundleDataset | None

@@ -18,6 +18,8 @@ from annotation.blind.models import (
 )
 from annotation.studies.bundle import schema
 from annotation.studies.models import Origin, Study
+from annotation.studies.unblinding import unblind
+from eliteplm.blinding import STEPS
 from eliteplm.documents import load_json, validate
 from eliteplm.errors import InputError
 from eliteplm.metrics import Scores
@@ -61,7 +63,9 @@ def _store(bundle: schema.Bundle, name: str) -> Study:
         campaign=campaign,
         imported=True,
         interim_copy=bundle.interim,
-        **bundle.design.model_dump(),
+        design=bundle.design.model_dump() if bundle.design else {},
+        ratings_wanted=bundle.ratings_wanted,
+        **bundle.facts.model_dump(),
     )
     criteria = {
         each.key: Criterion.objects.create(campaign=campaign, position=position, **each.model_dump())
@@ -81,6 +85,8 @@ def _store(bundle: schema.Bundle, name: str) -> Study:
     Candidate.objects.bulk_create(candidates.values(), _BATCH)
     stored = Output.objects.filter(run__dataset=dataset).values_list("example__key", "run__system", "pk")
     outputs = {(key, system): pk for key, system, pk in stored}
+    if stray_steps := set(study.cleanup) - set(STEPS):
+        raise InputError(f"there is no clean-up step {stray_steps.pop()!r}.")
     if strays := {origin.system for origin in bundle.origins}.difference(study.systems):
         raise InputError(f"the system {strays.pop()!r} is not in the design.")
     Origin.objects.bulk_create(
@@ -91,6 +97,7 @@ def _store(bundle: schema.Bundle, name: str) -> Study:
                 system=each.system,
                 output_id=outputs.get((each.id, each.system)),
                 absence=each.absence,
+                opponent=each.opponent,
                 candidate=candidates[each.shown_as] if each.shown_as else None,
             )
             for each in bundle.origins
@@ -98,11 +105,24 @@ def _store(bundle: schema.Bundle, name: str) -> Study:
         _BATCH,
     )
 
-    numbers = sorted({response.rater for response in bundle.responses})
-    raters = {number: Participant(campaign=campaign, name=study.pseudonym(number), number=number) for number in numbers}
+    numbers = sorted({response.rater for response in bundle.responses}.union(bundle.excluded_raters))
+    raters = {
+        number: Participant(
+            campaign=campaign, name=study.pseudonym(number), number=number, excluded=number in bundle.excluded_raters
+        )
+        for number in numbers
+    }
     Participant.objects.bulk_create(raters.values(), _BATCH)
     assignments = Assignment.objects.bulk_create(
-        (Assignment(participant=raters[each.rater], item=items[each.item]) for each in bundle.responses), _BATCH
+        (
+            Assignment(
+                participant=raters[each.rater],
+                item=items[each.item],
+                order=[candidates[each.item, place].pk for place in each.order],
+            )
+            for each in bundle.responses
+        ),
+        _BATCH,
     )
     responses = Response.objects.bulk_create(
         (
@@ -112,7 +132,7 @@ def _store(bundle: schema.Bundle, name: str) -> Study:
         _BATCH,
     )
     answers = []
-    for number, (response, each) in enumerate(zip(responses, bundle.responses, strict=True)):
+    for number, (response, each) in enumerate(zip(responses, bundle.responses, strict=True), 1):
         for place, key, value in each.answers:
             if not criteria[key].low <= value <= criteria[key].high:
                 raise InputError(f"in responses.{number}, {value:g} is outside the scale of {key}.")
@@ -120,6 +140,7 @@ def _store(bundle: schema.Bundle, name: str) -> Study:
                 Answer(response=response, candidate=candidates[each.item, place], criterion=criteria[key], value=value)
             )
     Answer.objects.bulk_create(answers, _BATCH)
+    unblind(study)  # fails here, not in the report, if an opponent or a position is missing
     return study
 
 

@@ -16,14 +16,16 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=200, unique=True)),
+                ("design", models.JSONField(default=dict)),
                 ("systems", models.JSONField(default=list)),
-                ("ratings_per_item", models.PositiveSmallIntegerField(null=True)),
-                ("seed", models.BigIntegerField(null=True)),
+                ("cleanup", models.JSONField(default=list)),
+                ("extensions", models.JSONField(default=list)),
                 ("sources_eligible", models.PositiveIntegerField(null=True)),
                 ("sources_uncovered", models.PositiveIntegerField(default=0)),
                 ("simulated", models.BooleanField(default=False)),
                 ("imported", models.BooleanField(default=False)),
                 ("interim_copy", models.BooleanField(default=False)),
+                ("ratings_wanted", models.PositiveIntegerField(default=0)),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
                 (
                     "campaign",
@@ -48,11 +50,29 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                ("by", models.CharField(blank=True, max_length=200)),
+                ("action", models.CharField(max_length=40)),
+                ("annotator", models.PositiveIntegerField(null=True)),
+                ("detail", models.TextField(blank=True)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="events", to="studies.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Origin",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("example_key", models.CharField(max_length=200)),
                 ("system", models.CharField(max_length=200)),
+                ("opponent", models.CharField(blank=True, max_length=200)),
                 ("absence", models.CharField(blank=True, max_length=10)),
                 (
                     "candidate",

@@ -20,3 +20,14 @@ document.addEventListener("htmx:beforeSwap", (event) => {
 });
 
 document.addEventListener("change", (event) => event.target.closest("[data-submit-on-change]")?.requestSubmit());
+
+// Adds a row to a Django formset, from the template before the button.
+document.addEventListener("click", ({ target }) => {
+  const prefix = target.dataset.addRow;
+  if (!prefix) return;
+  const total = document.getElementById(`id_${prefix}-TOTAL_FORMS`);
+  const template = document.getElementById(`${prefix}-row`);
+  template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll("__prefix__", total.value));
+  total.value = Number(total.value) + 1;
+  template.previousElementSibling.querySelector("input, textarea").focus();
+});

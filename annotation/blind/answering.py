@@ -1,0 +1,128 @@
+"""Take answers, corrections, skips and flags. Each is safe to send twice."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from enum import Enum, auto
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.blind.leases import lock
+from annotation.blind.models import Answer, Assignment, Campaign, Item, Participant, Response, Slot
+
+Answers = Mapping[tuple[int, int], float]
+"""Each value, by the ids of its candidate and criterion."""
+
+
+class Outcome(Enum):
+    STORED = auto()
+    REPEATED = auto()
+    """The same answers again."""
+    CONFLICTING = auto()
+    """Other answers to an item that is already answered or skipped. What came first stands."""
+
+
+def stored_answers(response: Response) -> dict[tuple[int, int], float]:
+    return {(each.candidate_id, each.criterion_id): each.value for each in response.answers.all()}
+
+
+@transaction.atomic
+def submit(assignment: Assignment, answers: Answers, comments: Mapping[str, str] | None = None) -> Outcome:
+    """Store answers. They are kept even when they are late."""
+    me, now, comments = lock(assignment.participant), timezone.now(), dict(comments or {})
+    if not Assignment.objects.filter(pk=assignment.pk, closed=False).update(closed=True):
+        earlier = Response.objects.filter(assignment=assignment).first()
+        same = earlier and (stored_answers(earlier), earlier.comments) == (answers, comments)
+        return Outcome.REPEATED if same else Outcome.CONFLICTING
+
+    kind = assignment.item.kind
+    if kind == Item.Kind.PRACTICE:
+        status, me.practised = Response.Status.PRACTICE, me.practised + 1
+    else:
+        status = _place(me, assignment, now) if kind == Item.Kind.REAL else Response.Status.CHECK
+        me.done, me.last = me.done + 1, assignment
+    response = Response.objects.create(
+        assignment=assignment,
+        status=status,
+        submitted_at=now,
+        seconds=(now - assignment.shown_at).total_seconds() if assignment.shown_at else None,
+        comments=comments,
+        passed=_passes(assignment.item, answers),
+    )
+    _store(response, answers)
+    _move_on(me, assignment)
+    return Outcome.STORED
+
+
+def _store(response: Response, answers: Answers) -> None:
+    Answer.objects.bulk_create(
+        Answer(response=response, candidate_id=candidate, criterion_id=criterion, value=value)
+        for (candidate, criterion), value in answers.items()
+    )
+
+
+def _move_on(me: Participant, assignment: Assignment) -> None:
+    if me.current_id == assignment.pk:
+        me.current = None
+    me.save(update_fields=["seen_at", "current", "last", "done", "practised", "reached_rank"])
+
+
+def _passes(item: Item, answers: Answers) -> bool | None:
+    if not item.expected:
+        return None
+    return all(low <= answers[candidate, criterion] <= high for candidate, criterion, low, high in item.expected)
+
+
+def _place(me: Participant, assignment: Assignment, now: datetime) -> Response.Status:
+    """Fill the assignment's own slot or, if its hold was lost, any open slot of the same item."""
+    if not me.excluded and me.campaign.status != Campaign.Status.CLOSED:
+        slots = list(Slot.objects.select_for_update().filter(item=assignment.item_id, filled=False).order_by("seat"))
+        own = [slot for slot in slots if slot.holder_id == assignment.pk]
+        if usable := own or [slot for slot in slots if slot.held_until is None or slot.held_until <= now]:
+            Slot.objects.filter(pk=usable[0].pk).update(holder=assignment, held_until=None, filled=True)
+            me.reached_rank = max(me.reached_rank, usable[0].rank)
+            return Response.Status.COUNTED
+    release(assignment.pk)
+    return Response.Status.EXCLUDED if me.excluded else Response.Status.LATE
+
+
+def release(assignment: int | None) -> None:
+    if assignment is not None:
+        Slot.objects.filter(holder=assignment, filled=False).update(holder=None, held_until=None)
+
+
+def may_correct(me: Participant) -> bool:
+    return me.last_id is not None and me.campaign.status != Campaign.Status.CLOSED
+
+
+@transaction.atomic
+def correct(assignment: Assignment, answers: Answers, comments: Mapping[str, str] | None = None) -> Outcome:
+    """Replace the participant's last answers, and keep the old ones on record."""
+    me = lock(assignment.participant)
+    if not may_correct(me) or me.last_id != assignment.pk:
+        return Outcome.CONFLICTING
+    response = Response.objects.get(assignment=assignment)
+    before, comments = stored_answers(response), dict(comments or {})
+    if (before, response.comments) == (answers, comments):
+        return Outcome.REPEATED
+    values = [[*key, value] for key, value in before.items()]
+    response.earlier.append({"until": timezone.now().isoformat(), "answers": values, "comments": response.comments})
+    response.comments, response.passed = comments, _passes(assignment.item, answers)
+    response.save(update_fields=["earlier", "comments", "passed"])
+    response.answers.all().delete()
+    _store(response, answers)
+    return Outcome.STORED
+
+
+@transaction.atomic
+def skip(assignment: Assignment, reason: str) -> None:
+    """Give the item up, for someone else to rate."""
+    me = lock(assignment.participant)
+    if Assignment.objects.filter(pk=assignment.pk, closed=False).update(closed=True, skipped=True, reason=reason):
+        release(assignment.pk)
+        _move_on(me, assignment)
+
+
+def flag(assignment: Assignment, reason: str) -> None:
+    """Tell the researcher of a problem with an item that is still to be rated."""
+    Assignment.objects.filter(pk=assignment.pk, skipped=False).update(flagged=True, reason=reason)

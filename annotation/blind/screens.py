@@ -1,0 +1,52 @@
+"""Render the annotator's screens. The researcher's preview calls the same functions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotation.blind.answering import Answers
+from annotation.blind.forms import Field, RatingForm
+from annotation.blind.models import Campaign, Item
+
+POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
+
+
+def is_htmx(request: HttpRequest) -> bool:
+    return request.headers.get("HX-Request") == "true"
+
+
+def form_for(campaign: Campaign, item: Item, order: Sequence[int]) -> RatingForm:
+    candidates = {each.pk: each for each in item.candidates.all()}
+    return RatingForm(campaign, list(campaign.criteria.all()), [candidates[pk] for pk in order])
+
+
+@dataclass(frozen=True)
+class Screens:
+    request: HttpRequest
+    campaign: Campaign | None
+    here: str = ""
+    """The address that the forms are sent to."""
+
+    def show(self, name: str, *, status: int = 200, **context: Any) -> HttpResponse:
+        layout = "blind/screen.html" if is_htmx(self.request) else "blind/page.html"
+        context |= {"layout": layout, "campaign": self.campaign, "here": self.here}
+        response = render(self.request, f"blind/{name}.html", context, status=status)
+        response["Content-Security-Policy"] = POLICY
+        return response
+
+    def message(self, title: str, text: str, *, status: int = 200) -> HttpResponse:
+        return self.show("message", status=status, title=title, text=text)
+
+
+def verdicts(form: RatingForm, item: Item, answers: Answers) -> list[tuple[Field, str, bool]]:
+    """For each question with an expected answer: that answer in words, and whether it was given."""
+    found = []
+    for candidate, criterion, low, high in item.expected:
+        field = next(each for each in form.fields if (each.about[0].pk, each.criterion.pk) == (candidate, criterion))
+        right = [choice.label for choice in field.choices if low <= choice.value <= high]
+        wording = right[0] if len(right) == 1 else f"{right[0]} to {right[-1]}"
+        found.append((field, wording, low <= answers[candidate, criterion] <= high))
+    return found

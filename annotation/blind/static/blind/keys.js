@@ -1,0 +1,136 @@
+// The keyboard and the sliders. The pages work without this file.
+(() => {
+  "use strict";
+  const form = () => document.getElementById("rating");
+  const questions = () => [...document.querySelectorAll("#rating .question")];
+  const unanswered = () => questions().findIndex((question) => question.querySelector(":invalid"));
+  let current = 0;
+  let lastChosen;
+  let shortcuts = true;
+  try { shortcuts = localStorage.getItem("eliteplm:shortcuts") !== "off"; } catch { /* no storage */ }
+
+  function mark(index) {
+    current = Math.max(0, Math.min(index, questions().length));
+    questions().forEach((question, place) => question.classList.toggle("current", place === current));
+  }
+
+  function moveTo(index, { scroll = true } = {}) {
+    mark(index);
+    const question = questions()[current];
+    // An unanswered question takes the focus itself: on its first choice, Space would pick that.
+    const target = question?.querySelector(":checked, [type=number], textarea") ?? question ?? form().querySelector("button");
+    target.focus({ preventScroll: !scroll });
+    if (target.type === "number") target.select();
+  }
+
+  function showSlider(question) {
+    const [range, number] = question.querySelectorAll("input");
+    range.hidden = false;
+    range.classList.toggle("untouched", number.value === "");
+    if (number.value !== "") range.value = number.value;
+  }
+
+  // The heading takes the focus, so that a screen reader starts above the texts. The keys work from there.
+  function begin(event) {
+    document.querySelectorAll(".slider").forEach(showSlider);
+    document.querySelector(".shortcuts")?.removeAttribute("hidden");
+    if (form()) document.getElementById("shortcuts").checked = shortcuts;
+    document.body.classList.toggle("no-shortcuts", !shortcuts);
+    lastChosen = undefined;
+    mark(Math.max(0, unanswered()));
+    if (event?.detail.requestConfig?.verb === "get" && document.getElementById("waiting")) return;
+    const heading = document.querySelector("h1");
+    heading.tabIndex = -1;
+    heading.focus({ preventScroll: true });
+  }
+
+  function choose(key) {
+    const question = questions()[current];
+    if (question?.matches(".slider") && /^\d$/.test(key)) {
+      moveTo(current);
+      return false; // the digit now lands in the number field
+    }
+    const input = [...(question?.querySelectorAll("[data-key]") ?? [])].find((each) => each.dataset.key === key);
+    // Someone who types 1 and then 0 means the 10 of the question that they have just left.
+    const ten = key === "0" && lastChosen?.value === "1" && lastChosen.closest(".question").querySelector("[value='10']");
+    const chosen = input ?? ten;
+    lastChosen = input;
+    if (!chosen) return false;
+    chosen.checked = true;
+    chosen.dispatchEvent(new Event("input", { bubbles: true }));
+    if (input) moveTo(current + 1);
+    return true;
+  }
+
+  function turnPage(direction) {
+    const panes = [...document.querySelectorAll(".text")];
+    const room = (pane) => (direction > 0 ? pane.scrollHeight - pane.clientHeight - pane.scrollTop : pane.scrollTop);
+    const pane = (direction > 0 ? panes : panes.reverse()).find((each) => room(each) > 1);
+    pane?.scrollBy({ top: direction * pane.clientHeight * 0.85 });
+    return Boolean(pane);
+  }
+
+  function submit(target) {
+    if (unanswered() < 0) return form().requestSubmit();
+    const stuck = unanswered() === current;
+    moveTo(unanswered());
+    if (stuck || target.type !== "number") form().reportValidity();
+  }
+
+  document.addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (target.closest(".trouble, .popover") || (key === "Enter" && target.closest("a, summary, button:not(.primary)"))) return;
+    if (!form()) {
+      if (key === "Enter" && !event.repeat && target.matches("h1")) document.querySelector("[data-enter]")?.click();
+      return;
+    }
+    const reading = target.closest(".text");
+    const typing = target.matches("textarea, [type=number]");
+    let handled = true;
+    if (key === "Enter" && !event.shiftKey) event.repeat || submit(target);
+    else if (target.matches("textarea") && (target.value || key !== "ArrowUp")) handled = false;
+    else if (key.startsWith("Page") && !reading) handled = turnPage(key === "PageUp" ? -1 : 1);
+    else if (key === " " && target.matches("h1, .question")) handled = turnPage(event.shiftKey ? -1 : 1);
+    else if (key === "ArrowDown" && !reading) moveTo(current + 1);
+    else if ((key === "ArrowUp" && !reading) || (key === "Backspace" && !typing)) moveTo(current - 1);
+    // A key held down would otherwise answer every question. Digits go by their place, for AZERTY keyboards.
+    else handled = shortcuts && !typing && !event.repeat && choose(/^Digit(\d)$/.exec(event.code)?.[1] ?? key.toLowerCase());
+    if (handled) event.preventDefault();
+  });
+
+  document.addEventListener("focusin", (event) => {
+    const index = questions().indexOf(event.target.closest(".question"));
+    if (index >= 0) mark(index);
+  });
+
+  // After a click, the next key belongs to the next question. Arrow keys also send clicks, with no pointer.
+  document.addEventListener("click", (event) => {
+    const index = questions().indexOf(event.target.closest(".question"));
+    if (index >= 0 && event.target.type === "radio" && event.detail > 0) {
+      mark(index + 1);
+      document.activeElement.blur();
+    }
+  });
+
+  // These capture, so that the number is up to date when saving.js keeps the draft.
+  for (const kind of ["input", "click"]) {
+    document.addEventListener(kind, ({ target }) => {
+      const question = target.closest?.(".slider");
+      if (question && target.type === "range") {
+        question.querySelector("[type=number]").value = target.value;
+        if (kind === "click") target.dispatchEvent(new Event("input", { bubbles: true }));
+      }
+      if (question) showSlider(question);
+    }, true);
+  }
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.id !== "shortcuts") return;
+    shortcuts = target.checked;
+    document.body.classList.toggle("no-shortcuts", !shortcuts);
+    try { localStorage.setItem("eliteplm:shortcuts", shortcuts ? "on" : "off"); } catch { /* no storage */ }
+  });
+  document.addEventListener("htmx:afterSwap", begin);
+  begin();
+})();

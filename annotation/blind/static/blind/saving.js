@@ -1,0 +1,72 @@
+// Keeps unsent answers in the browser, and sends them again until the server has them. A repeat stores nothing twice.
+(() => {
+  "use strict";
+  const KEY = `eliteplm:${location.pathname}`;
+  const form = () => document.getElementById("rating");
+  const fieldsOf = (element) => Object.fromEntries(new FormData(element));
+  let timer;
+  let delay = 1000;
+
+  // Private windows may refuse storage. The answers then last as long as the page does.
+  let memory = {};
+  function drafts(change) {
+    try { memory = JSON.parse(localStorage.getItem(KEY)) ?? {}; } catch { /* keep what is in memory */ }
+    if (!change) return memory;
+    change(memory);
+    try {
+      if (Object.keys(memory).length) localStorage.setItem(KEY, JSON.stringify(memory));
+      else localStorage.removeItem(KEY);
+    } catch { /* as above */ }
+    return memory;
+  }
+
+  const nameOf = (fields) => `${fields.assignment}${fields.do === "correct" ? ":correct" : ""}`;
+  const keep = (fields, unsent) => drafts((all) => (all[nameOf(fields)] = { fields, unsent }));
+
+  function restore() {
+    const shown = form() && nameOf(fieldsOf(form()));
+    for (const [name, value] of Object.entries(drafts()[shown]?.fields ?? {})) {
+      if (name !== "do" && form().elements[name]) form().elements[name].value = value;
+    }
+    // A correction that was begun and cancelled must not come back as if it had been saved.
+    drafts((all) => Object.keys(all).forEach((name) => name.endsWith(":correct") && name !== shown && !all[name].unsent && delete all[name]));
+    resend();
+  }
+
+  function resend() {
+    clearTimeout(timer);
+    const draft = Object.values(drafts()).find((each) => each.unsent);
+    if (!draft || document.querySelector(".htmx-request")) return;
+    htmx.ajax("POST", location.pathname, { source: "#screen", target: "#screen", swap: "innerHTML show:window:top", values: draft.fields }).catch(() => {});
+  }
+
+  function remember(event) {
+    if (event.target.form && event.target.form === form()) keep(fieldsOf(form()), false);
+  }
+
+  document.addEventListener("input", remember);
+  document.addEventListener("htmx:beforeRequest", (event) => {
+    const { verb, formData } = event.detail.requestConfig;
+    if (verb === "post") keep(Object.fromEntries(formData), true);
+  });
+  document.addEventListener("htmx:beforeSwap", (event) => {
+    const { shouldSwap, requestConfig } = event.detail;
+    if (!shouldSwap || requestConfig.verb !== "post") return;
+    const fields = Object.fromEntries(requestConfig.formData);
+    // A flag or a refusal brings the same item back, with answers that are still only a draft.
+    if (fields.do === "flag" || event.detail.xhr.status === 422) keep({ ...fields, do: fields.do === "correct" ? "correct" : "", reason: "" }, false);
+    else drafts((all) => delete all[nameOf(fields)]);
+    delay = 1000;
+  });
+  for (const failure of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {
+    document.addEventListener(failure, () => {
+      document.getElementById("unsent")?.removeAttribute("hidden");
+      clearTimeout(timer);
+      timer = setTimeout(resend, delay * (0.75 + Math.random() / 2));
+      delay = Math.min(2 * delay, 15000);
+    });
+  }
+  window.addEventListener("online", resend);
+  document.addEventListener("htmx:afterSwap", restore);
+  restore();
+})();

@@ -1,0 +1,154 @@
+"""The pages that create a study and change its design."""
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from annotation.studies.admin import forms
+from annotation.studies.admin.frame import find, tab
+from annotation.studies.auditing import audit_study
+from annotation.studies.models import Study
+from annotation.studies.publishing import (
+    change_design,
+    copy_study,
+    create_study,
+    design_of,
+    extend_study,
+    is_frozen,
+    publish,
+)
+from eliteplm.blinding import STEPS
+from eliteplm.design import PROTOCOLS, dump_design, read_design
+from eliteplm.errors import InputError
+from generation.admin.pages import as_input, download, form_page, page, posted
+from generation.models import Dataset
+
+
+def designed(pk: int) -> Study:
+    if not (study := find(pk)).design:
+        raise Http404
+    return study
+
+
+def _is_change(request: HttpRequest) -> bool:
+    """Anyone who may view a study sees these pages. Posting to them takes more."""
+    if request.method == "POST" and not request.user.has_perm("studies.change_study"):
+        raise PermissionDenied
+    return request.method == "POST"
+
+
+def _to_overview(study: Study) -> HttpResponse:
+    return redirect("admin:studies_study_change", study.pk)
+
+
+def create(request: HttpRequest) -> HttpResponse:
+    chosen = request.GET.get("dataset", "")
+    if not chosen.isdecimal():
+        datasets = Dataset.objects.annotate(systems=Count("runs", filter=~Q(runs__kind="reference"))).order_by("-pk")
+        return page(request, "studies/choose_dataset.html", "Create a study", {"datasets": datasets})
+    dataset = get_object_or_404(Dataset, pk=chosen)
+    return form_page(
+        request,
+        forms.StudyForm(dataset, **posted(request)),
+        lambda form: _to_overview(create_study(dataset=dataset, draft=True, **form.cleaned_data)),
+        title=f"Create a study of {dataset}",
+        lead="Annotators never learn who wrote a text. The study starts as a draft, which you can edit and preview.",
+        verb="Create the study",
+    )
+
+
+def from_file(request: HttpRequest) -> HttpResponse:
+    def store(form: forms.FileForm) -> HttpResponse:
+        design = read_design(as_input(form.cleaned_data["file"]))
+        return _to_overview(publish(name=form.cleaned_data["name"], design=design, draft=True))
+
+    lead = "The file is checked, and becomes a draft."
+    return form_page(
+        request, forms.FileForm(**posted(request)), store, title="A study from a file", lead=lead, verb="Create"
+    )
+
+
+def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    study = designed(pk)
+    design, data = design_of(study), request.POST if _is_change(request) else None
+    if study.dataset is None or (is_frozen(study) and data is None):
+        return tab(request, study, "design", "design_frozen", text=dump_design(design))
+    form, sets = forms.DesignForm(study.dataset, data=data, initial=design.model_dump()), forms.row_sets(design, data)
+    if all([form.is_valid(), *(rows.is_valid() for rows in sets.values())]):
+        try:
+            lists = {name: [row.entry() for row in rows.ordered_forms] for name, rows in sets.items()}
+            if not lists["rubric"]:
+                raise InputError("The rubric needs a question.")
+            change_design(study, by=request.user.get_username(), **form.cleaned_data, **lists)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, "The design is saved. “Preview” shows it as annotators will see it.")
+            return redirect("admin:studies_study_design", pk)
+    return tab(request, study, "design", "design", form=form, sets=sets, protocol=PROTOCOLS[design.protocol])
+
+
+def design_file(request: HttpRequest, pk: int) -> HttpResponse:
+    study = designed(pk)
+    return download(dump_design(design_of(study)), study.name, "yaml", "application/yaml")
+
+
+def crowd(request: HttpRequest, pk: int) -> HttpResponse:
+    study = designed(pk)
+    now = study.plan.crowd.model_dump()
+
+    def store(form: forms.CrowdForm) -> HttpResponse:
+        data = dict(form.cleaned_data)
+        codes = {name: data.pop(name) for name in now["codes"]}
+        return _to_overview(change_design(study, by=request.user.get_username(), crowd=data | {"codes": codes}))
+
+    form = forms.CrowdForm(**posted(request) | {"initial": now | now["codes"]})
+    lead = "You can change these while people rate. A code stays on the server until someone has earned it."
+    return form_page(request, form, store, title=f"Crowd settings of {study}", lead=lead, verb="Save")
+
+
+def copy(request: HttpRequest, pk: int) -> HttpResponse:
+    study = designed(pk)
+    return form_page(
+        request,
+        forms.NameForm(**posted(request)),
+        lambda form: _to_overview(copy_study(study, name=form.cleaned_data["name"])),
+        title=f"Copy {study}",
+        lead="The copy is a draft with the same design, and no annotators or ratings.",
+        verb="Copy",
+    )
+
+
+def extend(request: HttpRequest, pk: int) -> HttpResponse:
+    if (study := designed(pk)).dataset is None:
+        raise Http404
+    return form_page(
+        request,
+        forms.ExtendForm(study.dataset, study.systems, **posted(request)),
+        lambda form: _to_overview(extend_study(study, by=request.user.get_username(), **form.cleaned_data)),
+        title=f"Extend {study}",
+        lead="The ratings so far stay, and the report says what was added. A system that is added late is rated "
+        "mostly on its own, so annotators may judge it by other standards.",
+        verb="Extend",
+    )
+
+
+def blinding(request: HttpRequest, pk: int) -> HttpResponse:
+    study = find(pk)
+    try:
+        if _is_change(request):
+            ticked = request.POST.getlist("step")
+            changed = {step: step in ticked for step in STEPS if (step in ticked) != (step in study.cleanup)}
+            change_design(study, by=request.user.get_username(), cleanup=design_of(study).cleanup | changed)
+            return redirect("admin:studies_study_blinding", pk)
+        audit = audit_study(study)
+    except InputError as error:
+        messages.error(request, str(error))
+        return _to_overview(study)
+    if request.headers.get("HX-Request"):
+        return tab(request, study, "blinding", "_findings", audit=audit, most=4)
+    steps = [(name, step.about, name in study.cleanup) for name, step in STEPS.items()]
+    table = audit.as_table(with_findings=False)
+    return tab(request, study, "blinding", "blinding", audit=audit, table=table, steps=steps, frozen=is_frozen(study))

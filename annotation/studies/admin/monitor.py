@@ -1,0 +1,66 @@
+"""The pages that follow a study's annotators."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from annotation.studies import people
+from annotation.studies.admin.frame import base_url, find, tab
+from annotation.studies.monitoring import annotators_of, pace_of, reports_table
+from annotation.studies.running import completion_of, link_of
+from eliteplm.errors import InputError
+from eliteplm.wording import count
+from generation.admin.pages import download
+
+
+def monitor(request: HttpRequest, pk: int) -> HttpResponse:
+    study = find(pk)
+    completion, annotators = completion_of(study), annotators_of(study)
+    return tab(
+        request,
+        study,
+        "monitor",
+        "_live" if request.headers.get("HX-Request") else "monitor",
+        completion=completion,
+        pace=pace_of(study, completion),
+        page=Paginator(annotators, 50).get_page(request.GET.get("page")),
+        flagged=sum(bool(each.screening.flags) and not each.participant.excluded for each in annotators),
+        reports=reports_table(study, latest=50),
+        events=study.events.order_by("-pk")[:100],
+    )
+
+
+def annotator(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    study = find(pk)
+    me = get_object_or_404(study.campaign.participants, number=number, erased=False)
+    facts = next(each for each in annotators_of(study) if each.participant == me)
+    events = study.events.filter(annotator=number).order_by("-pk")
+    return tab(
+        request, study, "monitor", "annotator", me=me, facts=facts, link=link_of(me, base_url(request)), events=events
+    )
+
+
+@require_POST
+def decide(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    study, by = find(pk), request.user.get_username()
+    me = get_object_or_404(study.campaign.participants, number=number, erased=False)
+    try:
+        match request.POST.get("action"):
+            case "exclude":
+                done = count(people.exclude(study, me, reason=request.POST.get("reason", ""), by=by), "rating")
+                messages.success(request, f"{me} is excluded, with {done}.")
+            case "restore":
+                messages.success(request, people.describe_restoring(me, *people.restore(study, me, by=by)))
+            case "erase" if request.POST.get("sure"):
+                people.erase(study, me, by=by)
+                messages.success(request, f"The data of {study.pseudonym(number)} is erased.")
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("admin:studies_study_monitor", pk)
+
+
+def payments(request: HttpRequest, pk: int) -> HttpResponse:
+    study = find(pk)
+    return download(people.export_payments(study), f"{study.name}-payments", "csv", "text/csv")

@@ -1,0 +1,138 @@
+"""The blinding audit of a study's own texts."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from pathlib import PurePath
+from typing import Any
+
+from django.core.cache import cache
+
+from annotation.studies.models import Study
+from annotation.studies.sampling import read_texts
+from eliteplm.blinding import STEPS, Audit, audit
+from eliteplm.blinding.audit import FEWEST_TEXTS, SAFE_AUC, SystemAudit, Tell
+from eliteplm.errors import InputError
+from eliteplm.names import GOLD, system_label
+from eliteplm.tables import Column, Row, Table
+from eliteplm.wording import count, listing
+from generation.models import Run
+
+_MOST_SOURCES = 500
+_NGRAM_WARNING = 0.75
+_LENGTH_RATIO = 1.5
+
+
+@dataclass(frozen=True)
+class StudyAudit:
+    result: Audit
+    steps: list[str]
+    examples: list[tuple[str, str, str]]
+    """For each system, the text that the clean-up changed most: before and after."""
+
+    @property
+    def findings(self) -> list[str]:
+        """What could still give an author away."""
+        return [
+            f"{system_label(name)}: {text}."
+            for name, each in self.result.systems.items()
+            for text in self._of(name, each)
+        ]
+
+    def _of(self, system: str, each: SystemAudit) -> list[str]:
+        against, found = system_label(self.result.against) if system != GOLD else "the models", []
+
+        def share(tell: Tell) -> str:
+            return (
+                f"{tell.mark} in {tell.own:.0f}% of its texts, against {tell.other:.0f}% for {against} "
+                f"(“{tell.example}”)"
+            )
+
+        if (each.shown.marks_auc or 0) > SAFE_AUC:
+            found.append(f"marks of form still tell it from {against} (AUC {each.shown.marks_auc:.2f})")
+        found += map(share, [*each.shown.tells[:3], *each.lasting])
+        if (each.shown.ngrams_auc or 0) > _NGRAM_WARNING:
+            patterns = "  ".join(each.shown.patterns)
+            found.append(
+                f"its punctuation and case tell it from {against} (AUC {each.shown.ngrams_auc:.2f}), mostly by "
+                f"{patterns}"
+            )
+        if system != GOLD and each.length_ratio and not 1 / _LENGTH_RATIO <= each.length_ratio <= _LENGTH_RATIO:
+            found.append(f"its texts are {each.length_ratio:.1f} times as long as those of {against}")
+        return found + ([f"{count(each.empty, 'output')} empty or failed"] if each.empty else [])
+
+    @property
+    def is_measured(self) -> bool:
+        return any(each.shown.marks_auc is not None for each in self.result.systems.values())
+
+    def as_json(self) -> dict[str, Any]:
+        return {**asdict(self.result), "cleanup": self.steps, "findings": self.findings}
+
+    def as_table(self, *, with_findings: bool = True) -> Table:
+        notes = [f"Clean-up: {listing([STEPS[step].about for step in self.steps]) or 'none'}.", *self.findings]
+        return Table(
+            caption=f"How well a classifier that sees only form tells each system from "
+            f"{system_label(self.result.against)}, "
+            f"as a cross-validated AUC: 0.5 is chance and 1 is certainty. It needs {FEWEST_TEXTS} texts. “Marks” "
+            f"are those "
+            "that the clean-up aims at. “N-grams” is open-ended, and also picks up style, such as long sentences.",
+            heading=Column("system", "System"),
+            columns=[
+                Column("texts", "Texts"),
+                Column("empty", "Empty"),
+                Column("median_words", "Words", 0),
+                *(
+                    Column(f"{kind}_{when}", f"{label}, {when}")
+                    for kind, label in (("marks", "Marks"), ("ngrams", "N-grams"))
+                    for when in ("stored", "shown")
+                ),
+                Column("tells", "Marks before the clean-up"),
+            ],
+            rows=[
+                Row(
+                    system,
+                    {"texts": each.texts, "empty": each.empty, "median_words": each.median_words}
+                    | {
+                        f"{kind}_{when}": getattr(getattr(each, when), f"{kind}_auc")
+                        for kind in ("marks", "ngrams")
+                        for when in ("stored", "shown")
+                    }
+                    | {"tells": "; ".join(tell.mark for tell in each.stored.tells[:3])},
+                )
+                for system, each in self.result.systems.items()
+            ],
+            notes=notes if with_findings else [],
+        )
+
+
+def audit_study(study: Study) -> StudyAudit:
+    """Over the first sources of the sample. The texts never change, so the result is kept."""
+    origins = study.origins.exclude(output=None)
+    if study.dataset is None or (last := origins.order_by("pk").last()) is None:
+        raise InputError(f"{study.name!r} has no stored texts to audit.")
+    key = hashlib.sha256(repr((study.created_at, last.pk, study.cleanup)).encode()).hexdigest()
+    if (found := cache.get(f"audit-{key}")) is None:
+        keys = list(dict.fromkeys(origins.order_by("pk").values_list("example_key", flat=True)))
+        cache.set(f"audit-{key}", found := _audit(study, keys[:_MOST_SOURCES]), None)
+    return found  # type: ignore[no-any-return]
+
+
+def _audit(study: Study, keys: list[str]) -> StudyAudit:
+    runs = sorted(
+        Run.objects.filter(dataset=study.dataset, system__in=study.systems),
+        key=lambda run: study.systems.index(run.system),
+    )
+    stored: dict[str, dict[str, str]] = {run.system: {} for run in runs}
+    shown: dict[str, dict[str, str]] = {run.system: {} for run in runs}
+    for example, texts in read_texts(runs, keys, study.cleanup):
+        for system, each in texts.items():
+            stored[system][example.key] = each.stored if each.shown else ""
+            shown[system] |= {example.key: each.shown} if each.shown else {}
+    examples = []
+    for system, own in shown.items():
+        if changes := {
+            key: len(set(stored[system][key][:300].split()) - set(text.split())) for key, text in own.items()
+        }:
+            most = max(changes, key=changes.__getitem__)
+            examples.append((system_label(system), stored[system][most], own[most]))
+    models = [PurePath(run.plan["model"]).name for run in runs if run.plan]
+    return StudyAudit(audit(stored, shown, names=models), study.cleanup, examples)

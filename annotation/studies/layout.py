@@ -1,0 +1,163 @@
+"""Copy texts, without their authors, to the annotator's side, as items with their slots."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, islice
+
+from annotation.blind.models import Candidate, Item, Slot, Source
+from annotation.studies.models import Origin, Study
+from annotation.studies.sampling import Written, read_texts
+from eliteplm.blinding.cleanup import ALWAYS, clean
+from eliteplm.names import GOLD
+from generation.models import Example, Run
+
+# Sources are finished a block at a time, so a study that stops early has whole sources, rated for every system.
+_BLOCK = 10
+_RANKS = 2**20
+# Not the study's seed: anyone who guessed it could work out the authors from the order.
+chance = random.SystemRandom()
+
+
+def groups_of(protocol: str, systems: Sequence[str]) -> list[tuple[str, ...]]:
+    """The systems that share a screen."""
+    if protocol == "single":
+        return [(system,) for system in systems]
+    if protocol == "side-by-side":
+        return [tuple(systems)]
+    return [pair for pair in combinations(systems, 2) if protocol == "pairwise" or GOLD in pair]
+
+
+def copy_source(study: Study, text: str, answer: str) -> Source:
+    steps = [step for step in study.cleanup if step in ALWAYS]
+    return Source(campaign=study.campaign, text=clean(text, steps), answer=clean(answer, steps, source=text))
+
+
+@dataclass
+class _Screen:
+    source: Source
+    lane: int
+    candidates: dict[str, Candidate]
+
+
+@dataclass
+class _Block:
+    sources: list[Source] = field(default_factory=list)
+    screens: list[_Screen] = field(default_factory=list)
+    origins: list[Origin] = field(default_factory=list)
+
+
+def add_items(study: Study, runs: Sequence[Run], keys: Sequence[str]) -> None:
+    """Add whatever the study lacks for these systems on these sources. What is there stays as it is."""
+    layout, rows = _Layout(study), read_texts(runs, keys, study.cleanup)
+    blocks = -(-len(keys) // _BLOCK)
+    for number in range(blocks):
+        block = _Block()
+        for example, texts in islice(rows, _BLOCK):
+            layout.plan(block, example, texts)
+        layout.store(block, number)
+    campaign = study.campaign
+    campaign.size, campaign.source_count = campaign.items.filter(kind=Item.Kind.REAL).count(), len(keys)
+    campaign.lanes, campaign.rank_limit = len(layout.groups), blocks * layout.seats * _RANKS
+    campaign.save(update_fields=["size", "source_count", "lanes", "rank_limit"])
+
+
+class _Layout:
+    def __init__(self, study: Study) -> None:
+        self.study, self.campaign, self.seats = study, study.campaign, study.plan.ratings_per_item
+        groups = groups_of(self.campaign.protocol, study.systems)
+        self.groups = dict(zip(groups, chance.sample(range(len(groups)), len(groups)), strict=True))
+        self.rotations: dict[tuple[int, int], Iterator[list[int]]] = {}
+        self.placed = set(study.origins.values_list("example_key", "system", "opponent"))
+        self.sources: dict[str, Source] = {}
+        shown: dict[tuple[str, int], dict[str, Candidate]] = {}
+        for origin in study.origins.select_related("candidate__item__source"):
+            if candidate := origin.candidate:
+                self.sources[origin.example_key] = candidate.item.source
+                shown.setdefault((origin.example_key, candidate.item_id), {})[candidate.text] = candidate
+        self.screens = {(key, frozenset(candidates)): candidates for (key, _), candidates in shown.items()}
+
+    def plan(self, block: _Block, example: Example, texts: Mapping[str, Written]) -> None:
+        paired = self.campaign.is_paired
+        for group, lane in self.groups.items():
+            members = [system for system in group if system in texts]
+            if paired and len(members) < 2:
+                continue
+            opponents = dict(zip(members, reversed(members), strict=True)) if paired else dict.fromkeys(members, "")
+            if all((example.key, system, opponents[system]) in self.placed for system in members):
+                continue
+            shown = list(dict.fromkeys(texts[system].shown for system in members if texts[system].shown))
+            candidates = self._screen(block, example, shown, lane) if len(shown) > paired else {}
+            block.origins += (
+                Origin(
+                    study=self.study,
+                    example_key=example.key,
+                    system=system,
+                    opponent=opponents[system],
+                    output_id=texts[system].output,
+                    candidate=candidates.get(texts[system].shown),
+                    absence=texts[system].absence,
+                )
+                for system in members
+            )
+
+    def _screen(self, block: _Block, example: Example, texts: Sequence[str], lane: int) -> dict[str, Candidate]:
+        if example.key not in self.sources:
+            self.sources[example.key] = copy_source(self.study, example.source, example.answer)
+            block.sources.append(self.sources[example.key])
+        if (key := (example.key, frozenset(texts))) not in self.screens:
+            self.screens[key] = {text: Candidate(text=text) for text in texts}
+            block.screens.append(_Screen(self.sources[example.key], lane, self.screens[key]))
+        return self.screens[key]
+
+    def store(self, block: _Block, number: int) -> None:
+        chance.shuffle(block.screens)
+        Source.objects.bulk_create(block.sources)
+        items = Item.objects.bulk_create(Item(campaign=self.campaign, source=each.source) for each in block.screens)
+        candidates = []
+        for item, screen in zip(items, block.screens, strict=True):
+            for candidate in chance.sample(list(screen.candidates.values()), len(screen.candidates)):
+                candidate.item = item
+                candidates.append(candidate)
+        Candidate.objects.bulk_create(candidates)
+        Origin.objects.bulk_create(block.origins)
+
+        slots = []
+        for item, screen in zip(items, block.screens, strict=True):
+            ids = [candidate.pk for candidate in screen.candidates.values()]
+            orders = self.rotations.setdefault((screen.lane, len(ids)), _rotations(len(ids)))
+            for seat, order in enumerate(chance.sample(list(islice(orders, self.seats)), self.seats)):
+                rank = (number * self.seats + seat) * _RANKS + chance.randrange(_RANKS)
+                slots.append(
+                    Slot(
+                        campaign=self.campaign,
+                        item=item,
+                        seat=seat,
+                        rank=rank,
+                        lane=screen.lane,
+                        order=[ids[place] for place in order],
+                    )
+                )
+        Slot.objects.bulk_create(slots)
+
+
+def _rotations(size: int) -> Iterator[list[int]]:
+    """The rows of one random Latin square after another, so that each system has each position equally often."""
+    while True:
+        first = chance.sample(range(size), size)
+        for shift in chance.sample(range(size), size):
+            yield first[shift:] + first[:shift]
+
+
+def annotators_needed(study: Study) -> int:
+    """The fewest people who can fill the study, if each does all that they may."""
+    campaign, seats = study.campaign, study.plan.ratings_per_item
+    needed = seats
+    if campaign.each_source_once:
+        per_source = Counter(campaign.items.filter(kind=Item.Kind.REAL).values_list("source", flat=True))
+        needed *= max(per_source.values(), default=1)
+    if quota := campaign.max_items:
+        checks = sum(-(-quota // every) for every in (campaign.attention_every, campaign.damaged_every) if every)
+        needed = max(needed, -(-campaign.size * seats // max(1, quota - checks)))
+    return needed

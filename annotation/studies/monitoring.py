@@ -1,0 +1,169 @@
+"""How a study and each of its annotators are doing."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Count, Min, Q
+from django.utils import timezone
+
+from annotation.blind.models import Assignment, Participant, Response
+from annotation.studies.models import Origin, Study
+from annotation.studies.running import Completion
+from annotation.studies.unblinding import OPTION, unblind
+from eliteplm.names import system_label
+from eliteplm.stats.screening import Screening, Work, screen
+from eliteplm.tables import Column, Row, Table
+
+_RECENT = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Over the last half hour."""
+
+    active: int
+    per_hour: float
+    seconds_left: float | None
+
+
+def pace_of(study: Study, completion: Completion) -> Pace:
+    now = timezone.now()
+    recent = Response.objects.filter(
+        assignment__participant__campaign=study.campaign_id,
+        status=Response.Status.COUNTED,
+        submitted_at__gte=now - _RECENT,
+    ).aggregate(ratings=Count("pk"), people=Count("assignment__participant", distinct=True), first=Min("submitted_at"))
+    if recent["ratings"] < 3:
+        return Pace(recent["people"], 0, None)
+    rate = recent["ratings"] / max((now - recent["first"]).total_seconds(), 1)
+    return Pace(recent["people"], 3600 * rate, (completion.wanted - completion.filled) / rate or None)
+
+
+@dataclass(frozen=True)
+class Annotator:
+    participant: Participant
+    pseudonym: str
+    items: int
+    skipped: int
+    work: Work
+    screening: Screening
+
+    @property
+    def state(self) -> str:
+        me = self.participant
+        if me.excluded:
+            return "excluded"
+        return me.outcome.replace("_", " ") or ("started" if me.started_at or self.items else "not started")
+
+    def _passed(self, kind: str) -> str | None:
+        results = [passed for own, _, passed in self.work.checks if own == kind]
+        return f"{sum(results)} of {len(results)}" if results else None
+
+    @property
+    def attention(self) -> str | None:
+        return self._passed("attention")
+
+    @property
+    def damaged(self) -> str | None:
+        return self._passed("damaged")
+
+
+def annotators_of(study: Study) -> list[Annotator]:
+    """Flagged people first."""
+    results = unblind(study, counting=("counted", "late", "excluded", "displaced"))
+    people = study.campaign.participants.filter(erased=False).annotate(
+        skips=Count("assignments", filter=Q(assignments__skipped=True))
+    )
+    work = {study.pseudonym(each.number): Work() for each in people}
+    screens: dict[tuple[str, int], dict[int, tuple[float, ...]]] = defaultdict(dict)
+    for entry in results.entries:
+        for said in entry.judgments:
+            screens[said.rater, said.response][said.position or 0] = tuple(
+                value for _, value in sorted(said.answers.items())
+            )
+    for (rater, _), answers in screens.items():
+        work.setdefault(rater, Work()).patterns.append(tuple(sorted(answers.items())))
+    responses = Response.objects.filter(assignment__participant__campaign=study.campaign_id).exclude(status="practice")
+    fields = (
+        "assignment__participant__number",
+        "seconds",
+        "passed",
+        "assignment__item__kind",
+        "assignment__item__chance",
+    )
+    for number, seconds, passed, kind, chance in responses.values_list(*fields):
+        own = work.setdefault(study.pseudonym(number), Work())
+        own.seconds.extend([] if seconds is None else [seconds])
+        own.checks.extend([] if passed is None else [(kind, chance, passed)])
+
+    # The options of a choice have no direction, so they cannot be added to the other criteria.
+    measures = [each for each in results.measures if each.kind != OPTION] or results.measures[:1]
+    found = screen(
+        work,
+        [results.preferences(each).pairs if study.campaign.is_paired else results.ratings(each) for each in measures],
+    )
+    annotators = []
+    for each in people:
+        name = study.pseudonym(each.number)
+        annotators.append(
+            Annotator(
+                each, name, len(work[name].patterns) + len(work[name].checks), each.skips, work[name], found[name]
+            )
+        )
+    return sorted(
+        annotators, key=lambda each: (each.participant.excluded or not each.screening.flags, each.participant.number)
+    )
+
+
+def annotator_table(study: Study) -> Table:
+    return Table(
+        caption="Each annotator's work. Flags are advice, not proof.",
+        heading=Column("annotator", "Annotator"),
+        columns=[
+            *(Column(key, key.capitalize()) for key in ("state", "items", "skipped")),
+            Column("median_seconds", "Median s", 1),
+            *(Column(key, key.capitalize()) for key in ("attention", "damaged")),
+            Column("sameness", "Same answers %", 0),
+            Column("agreement", "Agreement r"),
+            Column("flags", "Flags"),
+        ],
+        rows=[
+            Row(
+                each.participant.name,
+                {key: getattr(each, key) for key in ("state", "items", "skipped", "attention", "damaged")}
+                | vars(each.screening)
+                | {"flags": ", ".join(each.screening.flags)},
+                each.participant.name,
+            )
+            for each in annotators_of(study)
+        ],
+    )
+
+
+def reports_table(study: Study, *, latest: int | None = None) -> Table:
+    """The items that annotators skipped or flagged, newest first."""
+    found = Assignment.objects.filter(Q(skipped=True) | Q(flagged=True), participant__campaign=study.campaign_id)
+    shown = list(found.select_related("participant", "item").order_by("-pk")[:latest])
+    authors: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    origins = Origin.objects.filter(study=study, candidate__item__in=found.values("item"))
+    for item, key, system in origins.values_list("candidate__item", "example_key", "system"):
+        authors[item].append((key, system_label(system)))
+    return Table(
+        caption="A skipped item goes to someone else, and a flagged one is rated as usual.",
+        heading=Column("annotator", "Annotator"),
+        columns=[Column(key, key.capitalize()) for key in ("action", "item", "systems", "reason")],
+        rows=[
+            Row(
+                each.participant.name,
+                {
+                    "action": "skipped" if each.skipped else "flagged",
+                    "item": next((key for key, _ in authors[each.item_id]), f"{each.item.kind} check"),
+                    "systems": ", ".join(system for _, system in authors[each.item_id]),
+                    "reason": each.reason,
+                },
+                each.participant.name,
+            )
+            for each in shown
+        ],
+    )

@@ -1,0 +1,148 @@
+"""How well form alone tells each system's texts from Gold's.
+
+An AUC of 0.5 is chance and 1 is certainty. Each is cross-validated over sources.
+"""
+
+import re
+import statistics
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eliteplm.blinding.marks import FORM, NAMES_A_MODEL, lasting_marks, skeleton
+from eliteplm.metrics.tokens import flatten, words
+from eliteplm.names import GOLD
+
+Texts = Mapping[str, Mapping[str, str]]
+"""For each system, its text for each source."""
+
+FEWEST_TEXTS = 10
+SAFE_AUC = 0.6
+_FOLDS = 5
+_NOTABLE_GAP = 0.1
+
+
+@dataclass(frozen=True)
+class Tell:
+    """A mark, the percentage of the system's and of the compared texts that have it, and one of them."""
+
+    mark: str
+    own: float
+    other: float
+    example: str
+
+
+@dataclass(frozen=True)
+class Leak:
+    """The AUCs are None with too few texts. `patterns` are the n-grams that the open-ended classifier leans on."""
+
+    marks_auc: float | None
+    ngrams_auc: float | None
+    tells: list[Tell]
+    patterns: list[str]
+
+
+@dataclass(frozen=True)
+class SystemAudit:
+    texts: int
+    empty: int
+    median_words: float
+    length_ratio: float | None
+    stored: Leak
+    shown: Leak
+    lasting: list[Tell]
+
+
+@dataclass(frozen=True)
+class Audit:
+    against: str
+    """"gold", or without it "the other systems"."""
+    systems: dict[str, SystemAudit]
+
+
+def audit(stored: Texts, shown: Texts, *, names: Collection[str] = ()) -> Audit:
+    """Audit texts before and after their clean-up. An empty output is "" in `stored`, and absent from `shown`."""
+    lasting = lasting_marks({*stored, *names} - {GOLD})
+    systems = {}
+    for system in stored:
+        others = [GOLD] if GOLD in stored and system != GOLD else [each for each in stored if each != system]
+        own = list(shown.get(system, {}).values())
+        theirs = [text for other in others for text in shown.get(other, {}).values()]
+        length, usual = _median_words(own), _median_words(theirs)
+        systems[system] = SystemAudit(
+            texts=len(own),
+            empty=len(stored[system]) - len(own),
+            median_words=length,
+            length_ratio=length / usual if usual else None,
+            stored=_leak(stored, system, [] if system == GOLD else others),
+            shown=_leak(shown, system, [] if system == GOLD else others),
+            lasting=[
+                tell
+                for tell in _tells(lasting, own, theirs)
+                if tell.own and (tell.mark == NAMES_A_MODEL or tell.own - tell.other >= 5)
+            ],
+        )
+    return Audit(GOLD if GOLD in stored else "the other systems", systems)
+
+
+def _median_words(texts: Sequence[str]) -> float:
+    return float(statistics.median(len(words(flatten(text), "unicode")) for text in texts)) if texts else 0.0
+
+
+def _tells(marks: Mapping[str, re.Pattern[str]], own: Sequence[str], theirs: Sequence[str]) -> list[Tell]:
+    tells = []
+    for name, pattern in marks.items() if own else ():
+        found = [list(filter(None, map(pattern.search, texts))) for texts in (own, theirs)]
+        shares = 100 * len(found[0]) / len(own), 100 * len(found[1]) / max(len(theirs), 1)
+        if first := next(iter(found[shares[1] > shares[0] and marks is FORM]), None):
+            around = first.string[max(0, first.start() - 30) : first.start() + 45]
+            tells.append(Tell(name, *shares, around.replace("\n", "⏎")))
+    return sorted(tells, key=lambda tell: -abs(tell.own - tell.other))
+
+
+def _leak(texts: Texts, system: str, others: Sequence[str]) -> Leak:
+    own, theirs = (
+        [(source, text) for name in names for source, text in texts.get(name, {}).items() if text]
+        for names in ([system], others)
+    )
+    if not theirs:
+        return Leak(None, None, [], [])
+    tells = _tells(FORM, [text for _, text in own], [text for _, text in theirs])
+    tells = [tell for tell in tells if abs(tell.own - tell.other) >= 100 * _NOTABLE_GAP]
+    if min(len(own), len({source for source, _ in theirs})) < FEWEST_TEXTS:
+        return Leak(None, None, tells, [])
+
+    from sklearn.feature_extraction.text import TfidfVectorizer  # scikit-learn takes a second to import
+
+    sources, both = zip(*own, *theirs, strict=True)
+    is_own = np.arange(len(both)) < len(own)
+    fold = np.unique(sources, return_inverse=True)[1] % _FOLDS
+    marks = np.array([[bool(pattern.search(text)) for pattern in FORM.values()] for text in both], dtype=float)
+    # The vectorizer folds runs of whitespace, which are a mark too.
+    shapes = [skeleton(text).replace(" ", "␣").replace("\n", "⏎") for text in both]
+    vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 4), lowercase=False, binary=True, min_df=2)
+    grams = vectorizer.fit_transform(shapes)
+    marks_auc, _ = _classify(marks, is_own, fold)
+    ngrams_auc, weights = _classify(grams, is_own, fold)
+    patterns: list[str] = []
+    for gram in vectorizer.get_feature_names_out()[np.argsort(-np.abs(weights))[:60]]:
+        if not any(set(gram) - set("a␣^$") == set(other) - set("a␣^$") for other in ["", *patterns]):
+            patterns.append(str(gram))
+    return Leak(marks_auc, ngrams_auc, tells, patterns[:4])
+
+
+def _classify(features: Any, is_own: Any, fold: Any) -> tuple[float | None, Any]:
+    """The mean AUC of a logistic regression over the folds, and its weights."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import roc_auc_score
+
+    scores, weights = [], np.zeros(features.shape[1])
+    for held in (fold == number for number in range(_FOLDS)):
+        if len(set(is_own[held])) == len(set(is_own[~held])) == 2:
+            model = LogisticRegression(class_weight="balanced", solver="liblinear", random_state=0)
+            model.fit(features[~held], is_own[~held])
+            scores.append(roc_auc_score(is_own[held], model.decision_function(features[held])))
+            weights += model.coef_[0]
+    return (float(np.mean(scores)) if scores else None), weights

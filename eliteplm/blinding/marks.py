@@ -1,0 +1,61 @@
+"""Marks by which a reader could tell who wrote a text without judging it."""
+
+import re
+from collections.abc import Iterable
+
+from eliteplm.blinding.cleanup import PROMPT_TAG, UNKNOWN, UNKNOWN_TOKEN
+
+FORM = {
+    name: re.compile(pattern)
+    for name, pattern in {
+        "a space before punctuation": r"\w [,.;:!?](?: |\Z)",
+        "a split contraction": r"\w (?:n't|'(?:s|re|ve|ll|d|m))\b",
+        "a space inside brackets or quotation marks": r"[(\[“] | [)\]”]| [\"'] ",
+        "capital letters": r"[A-Z][a-z]",
+        "a lower-case start": r"\A\W*[a-z]",
+        "curly quotation marks": r"[“”‘’]",
+        "`` or '' for quotation marks": r"`|''",
+        "spelt-out brackets": r"(?i)-[lr][rsc]b-",
+        "-- or — for a dash": r"--|—| - ",
+        "a one-character or spaced ellipsis": r"…|\. \. \.",
+        "markup": rf"</?t>|<newline>|<n>|{PROMPT_TAG.pattern}",
+        "asterisks for emphasis": r"\*\w[^*\n]*\*",
+        "line breaks": r"\S\s*\n\s*\S",
+        "stray whitespace": r"\A\s|\s\Z|  |[\t\u00a0]",
+        "UNK in capitals": r"\bUNK\b",
+        "unk in lower case": r"\bunk\b",
+    }.items()
+}
+"""What the clean-up can remove."""
+
+ENDS_MID_SENTENCE = "ends mid-sentence"
+NAMES_A_MODEL = "names a model"
+_MODELS = (
+    r"\bas an AI\b|\b(?:AI|large) language model\b|\b(?:ChatGPT|OpenAI|GPT-?\d\w*|LLaMA[- ]?\d\w*|SmolLM\w*|Qwen\w*)\b"
+    r"|\bI(?: am|'m) (?:Claude|Gemini|Llama|Mistral|an AI)\b"
+)
+
+
+def lasting_marks(names: Iterable[str]) -> dict[str, re.Pattern[str]]:
+    """What no clean-up can remove without changing words. `names` are those of the systems and their models."""
+    own = "".join(rf"|(?<!\w){re.escape(name)}(?!\w)" for name in names if len(name) >= 4)
+    return {
+        name: re.compile(pattern, re.IGNORECASE)
+        for name, pattern in {
+            NAMES_A_MODEL: _MODELS + own,
+            "talks like a chatbot": r"\A\W*(?:sure|certainly|of course)\b[,!]|\bhere(?: is|'s) (?:a|the|your) "
+            r"(?:short |brief )?(?:story|summary|question)\b|\b(?:human|assistant|user): ",
+            ENDS_MID_SENTENCE: r"[^\W\d_]{2}[,;:]?\s*\Z",
+            "has the unknown token": f"{UNKNOWN_TOKEN.pattern}|{re.escape(UNKNOWN)}",
+            "has # signs": "#",
+        }.items()
+    }
+
+
+def skeleton(text: str) -> str:
+    """A text's punctuation, spacing and case, without its words or their lengths."""
+
+    def shape(word: re.Match[str]) -> str:
+        return "a" if not word[0][0].isupper() else "AA" if len(word[0]) > 1 and word[0].isupper() else "A"
+
+    return "^" + re.sub(r"\d+", "0", re.sub(r"[^\W\d_]+", shape, text)) + "$"

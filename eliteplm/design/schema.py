@@ -1,0 +1,148 @@
+"""The keys of a design, and the limits of each."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from eliteplm.blinding import STEPS
+from eliteplm.documents import Document, Name, Text
+from eliteplm.names import is_reserved
+from eliteplm.tasks import Question
+
+PROTOCOLS = {
+    "single": "One text at a time",
+    "side-by-side": "All systems side by side",
+    "pairwise": "Which of two is better?",
+    "paired-turing": "Which of two did a person write?",
+}
+PAIRED = ("pairwise", "paired-turing")
+DEFAULT_SAMPLE = 500
+MOST_CHOICES = 11
+CONSENT = (
+    "I am 18 or older and take part of my own free will. I agree that my answers, and the time that I take, are "
+    "stored and may be published without my name. I can stop at any time, and ask for my data to be erased."
+)
+
+Label = Annotated[Text, Field(max_length=200)]
+Prose = Annotated[Text, Field(max_length=20_000)]
+Every = Annotated[int, Field(ge=0, le=1000)]
+Quota = Annotated[int, Field(ge=1, le=10**6)]
+Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{0,64}$")]
+Kind = Literal["scale", "slider", "choice", "comment", "turing", "preference"]
+
+
+class RubricEntry(Document):
+    """What is left out comes from the task's criterion of the same key."""
+
+    key: str
+    kind: Kind | None = None
+    label: Label = ""
+    definition: Prose = ""
+    low: Annotated[int, Field(ge=0, le=1)] | None = None
+    high: Annotated[int, Field(ge=1, le=100)] | None = None
+    low_label: Label = ""
+    high_label: Label = ""
+    options: Annotated[list[Name], Field(max_length=MOST_CHOICES)] = []
+
+    @field_validator("key")
+    @classmethod
+    def _usable_key(cls, key: str) -> str:
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", key):
+            raise ValueError("a key is one word of up to 40 lower-case letters, digits and underscores")
+        if is_reserved(key):
+            raise ValueError(f"{key!r} is reserved for a column of the exports")
+        return key
+
+    @property
+    def question(self) -> Question:
+        kind = "scale" if self.kind in (None, "slider") else str(self.kind)
+        ends = (self.low or 0, self.high or max(1, len(self.options) - 1), self.low_label, self.high_label)
+        return Question(self.key, self.label, self.definition, *ends, kind, tuple(self.options))
+
+
+class Practice(Document):
+    source: Prose
+    answer: Prose = ""
+    texts: Annotated[list[Prose], Field(min_length=1, max_length=2)]
+    expect: dict[str, Label] = {}
+    feedback: Prose = ""
+
+
+class QuizQuestion(Document):
+    question: Annotated[Prose, Field(min_length=1)]
+    options: Annotated[list[Name], Field(min_length=2, max_length=MOST_CHOICES)]
+    correct: Name
+
+    @model_validator(mode="after")
+    def _is_an_option(self) -> Self:
+        if self.options.count(self.correct) != 1:
+            raise ValueError(f"the correct answer {self.correct!r} must be exactly one of the options")
+        return self
+
+
+class Codes(Document):
+    completed: Code = ""
+    screened_out: Code = ""
+    no_consent: Code = ""
+    no_work: Code = ""
+
+
+class Crowd(Document):
+    """How people get in and out. Unlike the rest, this can change while they rate."""
+
+    open_link: bool = False
+    prolific: bool = False
+    max_annotators: Quota | None = None
+    max_items: Quota | None = None
+    hold_minutes: Annotated[int, Field(ge=1, le=10_080)] = 15
+    codes: Codes = Codes()
+    return_url: Annotated[Text, Field(max_length=500)] = ""
+
+    @model_validator(mode="after")
+    def _has_a_way_back(self) -> Self:
+        if self.return_url and not re.fullmatch(r"https?://\S*\{code\}\S*", self.return_url):
+            raise ValueError("the return address must start with https:// and hold {code}, where the code goes")
+        if self.prolific and (missing := [name for name, code in self.codes if not code]):
+            raise ValueError(f"Prolific needs a code for each outcome, and there is none for {missing[0]}")
+        return self
+
+
+def _by_key(entry: Any) -> Any:
+    return {"key": entry} if isinstance(entry, str) else entry
+
+
+class Design(Document):
+    version: Annotated[int, Field(ge=1, le=1)] = 1
+    dataset: Name
+    systems: Annotated[list[Name], Field(min_length=1, max_length=200)]
+    protocol: Literal["single", "side-by-side", "pairwise", "paired-turing"] = "single"
+    sample: Annotated[int, Field(ge=1, le=10**9)] = DEFAULT_SAMPLE
+    ratings_per_item: Annotated[int, Field(ge=1, le=100)] = 3
+    seed: Annotated[int, Field(ge=0, le=2**32)] = 0
+    each_source_once: bool = False
+    language: Annotated[str, Field(pattern=r"^([a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8}){0,3})?$")] = ""
+    instructions: Prose = ""
+    consent: Prose = CONSENT
+    content_warning: Prose = ""
+    rubric: Annotated[list[Annotated[RubricEntry, BeforeValidator(_by_key)]], Field(max_length=20)] = []
+    cleanup: dict[str, bool] = {}
+    practice: Annotated[list[Practice], Field(max_length=20)] = []
+    comprehension: Annotated[list[QuizQuestion], Field(max_length=10)] = []
+    attention_every: Every = 0
+    damaged_every: Every = 0
+    crowd: Crowd = Crowd()
+
+    @field_validator("cleanup")
+    @classmethod
+    def _known_steps(cls, steps: dict[str, bool]) -> dict[str, bool]:
+        if stray := steps.keys() - STEPS.keys():
+            raise ValueError(f"there is no step {stray.pop()!r}. Choose from: {', '.join(STEPS)}")
+        return steps
+
+    @field_validator("attention_every", "damaged_every")
+    @classmethod
+    def _leaves_room(cls, every: int) -> int:
+        if 0 < every < 3:
+            raise ValueError("at most one item in 3 can be such a check; 0 means none")
+        return every

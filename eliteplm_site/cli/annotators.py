@@ -1,0 +1,69 @@
+"""`eliteplm annotators`."""
+
+import click
+
+from annotation.studies import people
+from annotation.studies.monitoring import annotator_table, reports_table
+from annotation.studies.running import get_study
+from eliteplm.wording import count
+from eliteplm_site.cli.console import Group, choose_format, format_option, output_option, write
+from reporting.formats import FORMATS
+
+annotators = Group("annotators", help="Follow, exclude, erase and pay a study's annotators.")
+_study = click.argument("name", metavar="STUDY")
+_who = click.argument("who", metavar="ANNOTATOR")
+
+
+@annotators.command("list")
+@_study
+@click.option("--skips", is_flag=True, help="The items that they skipped or flagged instead.")
+@format_option
+@output_option
+def list_(name: str, skips: bool, kind: str | None, output: str | None) -> None:
+    """Each annotator's speed, checks, agreement and flags."""
+    write(
+        FORMATS[choose_format(kind, output)].of_table((reports_table if skips else annotator_table)(get_study(name))),
+        output,
+    )
+
+
+@annotators.command()
+@_study
+@_who
+@click.option("--reason", required=True, help="For the study's log.")
+def exclude(name: str, who: str, reason: str) -> None:
+    """Keep someone's ratings out of every mean, and offer their items to others."""
+    study = get_study(name)
+    click.echo(
+        f"{who} is excluded, with "
+        f"{count(people.exclude(study, people.get_annotator(study, who), reason=reason), 'rating')}."
+    )
+
+
+@annotators.command()
+@_study
+@_who
+def restore(name: str, who: str) -> None:
+    """Undo an exclusion."""
+    study = get_study(name)
+    person = people.get_annotator(study, who)
+    click.echo(people.describe_restoring(person, *people.restore(study, person)))
+
+
+@annotators.command()
+@_study
+@_who
+@click.confirmation_option(prompt="Their answers and ids will be deleted for good. Go on?")
+def erase(name: str, who: str) -> None:
+    """Delete someone's data for good."""
+    study = get_study(name)
+    people.erase(study, people.get_annotator(study, who))
+    click.echo(f"The data of {who} is erased.")
+
+
+@annotators.command()
+@_study
+@output_option
+def payments(name: str, output: str | None) -> None:
+    """Write each annotator's items, time and outcome as CSV."""
+    write(people.export_payments(get_study(name)), output)

@@ -1,0 +1,60 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import special, stats
+
+from eliteplm.stats import Preference, Preferences
+
+STRENGTHS = {"a": 0.8, "b": 0.0, "c": -0.3, "d": -0.5}
+
+
+def simulated(sources, raters, chance):
+    return [
+        Preference(
+            str(source),
+            a,
+            b,
+            str(chance.integers(raters)),
+            float(chance.random() < special.expit(STRENGTHS[a] - STRENGTHS[b])),
+        )
+        for source in range(sources)
+        for a, b in combinations(STRENGTHS, 2)
+    ]
+
+
+def test_bradley_terry_equals_a_logistic_regression_clustered_by_source():
+    rows = simulated(200, 1, np.random.default_rng(0))
+    rows = [row._replace(share=0.5) if place % 7 == 0 else row for place, row in enumerate(rows)]
+    coding = dict(zip(STRENGTHS, [*np.eye(3), -np.ones(3)], strict=True))
+    model = sm.GLM([row.share for row in rows], [coding[row.a] - coding[row.b] for row in rows], sm.families.Binomial())
+    theirs = model.fit(cov_type="cluster", cov_kwds={"groups": [int(row.source) for row in rows]})
+    ours = list(Preferences.of(rows).bradley_terry().values())[:3]
+    assert [each.value for each in ours] == pytest.approx(list(theirs.params))
+    assert [each.standard_error for each in ours] == pytest.approx(list(theirs.bse), rel=0.01)
+
+
+def test_its_intervals_hold():
+    chance = np.random.default_rng(0)
+    fits = [Preferences.of(simulated(40, 12, chance)).bradley_terry() for _ in range(200)]
+    assert (
+        0.93
+        <= np.mean([fit[name].low <= truth <= fit[name].high for fit in fits for name, truth in STRENGTHS.items()])
+        <= 0.985
+    )
+
+
+def test_a_system_that_never_lost_has_no_finite_strength_but_a_win_rate():
+    choices = Preferences.of(Preference(str(n), "b", "a", "x", 0) for n in range(9))
+    assert "never won or never lost" in choices.bradley_terry()["a"].reason
+    assert choices.win_rates()["a"].value == pytest.approx(100)
+    assert choices.win_rates()["a"].low < 80
+
+
+def test_head_to_head_is_a_test_of_the_share_against_a_half():
+    shares = np.random.default_rng(0).choice([0, 0.5, 1, 1], 60)
+    [result] = Preferences.of(Preference(str(n), "a", "b", "x", share) for n, share in enumerate(shares)).compare()
+    assert (result.difference.value, result.p) == pytest.approx(
+        (200 * shares.mean() - 100, stats.ttest_1samp(shares, 0.5).pvalue)
+    )
