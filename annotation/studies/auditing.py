@@ -51,7 +51,7 @@ class StudyAudit:
             found.append(f"marks of form still tell it from {against} (AUC {each.shown.marks_auc:.2f})")
         found += map(share, [*each.shown.tells[:3], *each.lasting])
         if (each.shown.ngrams_auc or 0) > _NGRAM_WARNING:
-            patterns = "  ".join(each.shown.patterns)
+            patterns = listing([f"“{pattern}”" for pattern in each.shown.patterns]) + ", where “a” is any word"
             found.append(
                 f"its punctuation and case tell it from {against} (AUC {each.shown.ngrams_auc:.2f}), mostly by "
                 f"{patterns}"

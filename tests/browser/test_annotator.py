@@ -112,6 +112,7 @@ def test_seven_keys_one_request_one_screen_and_nothing_from_elsewhere(study):
 )
 def test_each_protocol_by_keyboard_and_on_a_phone(study, protocol, keys, column, stored):
     page = study.open(protocol=protocol)
+    assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
     check_access(page)
     press(page, *keys, "Enter")
     at_item(page, 2)
