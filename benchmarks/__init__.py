@@ -1,1 +1,1 @@
-"""Scripts that measure the product. `docs/methods.md` has their figures; run each with `python -m benchmarks.NAME`."""
+"""Scripts that measure the product. The docs have their figures; run each with `python -m benchmarks.NAME`."""

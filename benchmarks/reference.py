@@ -1,7 +1,10 @@
-"""Where the benchmarks find their data."""
+"""Where the benchmarks find their data, and a data folder of their own."""
 
+import json
 import os
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 
@@ -9,3 +12,42 @@ def reference_data():
     if not (folder := os.environ.get("ELITEPLM_REFERENCE_DATA")):
         sys.exit("Set ELITEPLM_REFERENCE_DATA to the folder of reference data.")
     return Path(folder)
+
+
+class Scratch(tempfile.TemporaryDirectory):
+    def __enter__(self):
+        self.folder = Path(super().__enter__())
+        self.environment = os.environ | {
+            "ELITEPLM_HOME": self.name,
+            "DATABASE_URL": "",
+            "CELERY_BROKER_URL": "",
+            "DJANGO_SETTINGS_MODULE": "eliteplm_site.settings",
+            "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", str(len(os.sched_getaffinity(0)))),
+        }
+        return self
+
+    def run(self, *command):
+        """Its standard output. `peak_megabytes` is then its memory."""
+        with tempfile.TemporaryFile("w+") as errors:
+            options = {
+                "cwd": self.folder,
+                "env": self.environment,
+                "stdout": subprocess.PIPE,
+                "stderr": errors,
+                "text": True,
+            }
+            process = subprocess.Popen(list(map(str, command)), **options)
+            printed = process.stdout.read()
+            _, process.returncode, usage = os.wait4(process.pid, 0)
+            errors.seek(0)
+            if process.returncode:
+                sys.exit(errors.read())
+        self.peak_megabytes = usage.ru_maxrss / 1024
+        return printed
+
+    def eliteplm(self, *arguments):
+        return self.run(Path(sys.executable).with_name("eliteplm"), *arguments)
+
+    def write_lines(self, name, records):
+        with (self.folder / name).open("w") as file:
+            file.writelines(json.dumps(record) + "\n" for record in records)

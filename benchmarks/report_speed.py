@@ -1,12 +1,9 @@
 """The time and memory of a full report, at one size and at ten times the ratings, on two scales."""
 
-import json
-import os
 import random
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
+
+from benchmarks.reference import Scratch
 
 SYSTEMS, CRITERIA = 6, ("fluency", "informativeness", "accuracy", "overall")
 MEASURE = """
@@ -24,16 +21,15 @@ print(times[0], min(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss /
 """
 
 
-def write_files(folder, sources, chance):
+def write_files(scratch, sources, chance):
     def text():
         return " ".join(f"w{int(chance.paretovariate(0.6))}" for _ in range(20))
 
-    def lines(name, records):
-        (folder / name).write_text("".join(json.dumps(record) + "\n" for record in records))
-
     items = [(source, f"system-{system}") for source in range(sources) for system in range(SYSTEMS)]
-    lines("data.jsonl", ({"id": source, "source": text(), "reference": text()} for source in range(sources)))
-    lines("outputs.jsonl", ({"id": source, "system": system, "text": text()} for source, system in items))
+    scratch.write_lines(
+        "data.jsonl", ({"id": source, "source": text(), "reference": text()} for source in range(sources))
+    )
+    scratch.write_lines("outputs.jsonl", ({"id": source, "system": system, "text": text()} for source, system in items))
     for low, high in ((1, 5), (0, 100)):
         ratings = (
             {
@@ -47,30 +43,20 @@ def write_files(folder, sources, chance):
             for source, system in items
             for rater in chance.sample(range(sources // 10), 3)
         )
-        lines(f"{low}-{high}.jsonl", ratings)
+        scratch.write_lines(f"{low}-{high}.jsonl", ratings)
 
 
 def measure(sources):
-    with tempfile.TemporaryDirectory() as scratch:
-        environment = os.environ | {
-            "ELITEPLM_HOME": scratch,
-            "DATABASE_URL": "",
-            "DJANGO_SETTINGS_MODULE": "eliteplm_site.settings",
-        }
-
-        def run(*command):
-            return subprocess.run(
-                command, cwd=scratch, env=environment, check=True, stdout=subprocess.PIPE, text=True
-            ).stdout
-
-        eliteplm = Path(sys.executable).with_name("eliteplm")
-        write_files(Path(scratch), sources, random.Random(0))
-        run(eliteplm, "dataset", "import", "data.jsonl", "--name", "d", "--task", "summarization")
-        run(eliteplm, "outputs", "import", "outputs.jsonl", "--dataset", "d")
+    with Scratch() as scratch:
+        write_files(scratch, sources, random.Random(0))
+        scratch.eliteplm("dataset", "import", "data.jsonl", "--name", "d", "--task", "summarization")
+        scratch.eliteplm("outputs", "import", "outputs.jsonl", "--dataset", "d")
         results = {}
         for scale in ("1-5", "0-100"):
-            run(eliteplm, "ratings", "import", f"{scale}.jsonl", "--study", scale, "--dataset", "d", "--scale", scale)
-            results[scale] = [float(number) for number in run(sys.executable, "-c", MEASURE, scale).split()]
+            scratch.eliteplm(
+                "ratings", "import", f"{scale}.jsonl", "--study", scale, "--dataset", "d", "--scale", scale
+            )
+            results[scale] = [float(number) for number in scratch.run(sys.executable, "-c", MEASURE, scale).split()]
         return results
 
 

@@ -64,4 +64,4 @@ def validate(kind: type[AnyDocument], content: object, file: InputFile | None = 
         cause = "this must be keys with values" if first["type"] == "model_type" else cause
         cause = f"{cause[0] if first['type'] == 'value_error' else cause[0].lower()}{cause[1:].rstrip('.')}."
         place = ".".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
-        raise (file.error(cause, place) if file else InputError(f"{place or 'The design'}: {cause}")) from error
+        raise (file.error(cause, place) if file else InputError(f"{place}{': ' if place else ''}{cause}")) from error

@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
 import numpy as np
@@ -186,3 +186,25 @@ def scatter(
     for panel in (left, right):
         panel.set(xlabel=labels[0], ylabel=labels[1])
         panel.grid()
+
+
+def losses(figure: Figure, curve: Sequence[Mapping[str, float]], kept: float | None) -> None:
+    """Training and validation loss against steps, with a line at the checkpoint that is kept."""
+    figure.set_size_inches(7.5, 3)
+    panel = figure.subplots()
+    for name, looks in (
+        ("training", {"color": _BLUE, "linewidth": 1}),
+        ("validation", {"color": _ORANGE, "marker": "D"}),
+    ):
+        points = [point for point in curve if name in point]
+        panel.plot(
+            [each["step"] for each in points],
+            [each[name] for each in points],
+            label=name.capitalize(),
+            **cast("Any", looks),
+        )
+    if kept is not None:
+        panel.axvline(kept, color="black", linestyle=":", linewidth=1, label="Best checkpoint")
+    panel.set(xlabel="Step", ylabel="Loss")
+    panel.grid()
+    panel.legend()

@@ -1,8 +1,9 @@
 """Prompt templates for each task and kind of model, and fitting a prompt into a model's window."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
+from typing import NamedTuple
 
 from eliteplm.errors import InputError
 
@@ -22,6 +23,14 @@ class Style(StrEnum):
     @property
     def is_encoder_decoder(self) -> bool:
         return self not in (Style.CAUSAL, Style.CHAT)
+
+
+class Shot(NamedTuple):
+    """A worked example, shown to the model before the real one."""
+
+    source: str
+    answer: str
+    target: str
 
 
 _TEMPLATES = {
@@ -79,6 +88,25 @@ def check_template(template: str, *, has_answers: bool) -> None:
 def render(template: str, source: str, answer: str) -> str:
     """Fill the template in one pass, so that braces in a source stay text."""
     return _FIELD.sub(lambda field: {"source": source, "answer": answer}[field[1]], template)
+
+
+def as_turns(template: str, shots: Sequence[Shot], source: str, answer: str) -> list[dict[str, str]]:
+    turns = []
+    for shot in shots:
+        turns.append({"role": "user", "content": render(template, shot.source, shot.answer)})
+        turns.append({"role": "assistant", "content": shot.target})
+    return [*turns, {"role": "user", "content": render(template, source, answer)}]
+
+
+def as_text(template: str, shots: Sequence[Shot], source: str, answer: str) -> str:
+    worked = (f"{render(template, shot.source, shot.answer)} {shot.target}\n\n" for shot in shots)
+    return "".join(worked) + render(template, source, answer)
+
+
+def before_stop(text: str, stops: Sequence[str]) -> str | None:
+    """The text up to its first stop string, or None if it has none. Leading space stops nothing."""
+    text = text.lstrip()
+    return text[: min(found)] if (found := [text.index(stop) for stop in stops if stop in text]) else None
 
 
 def cut_to_fit(source: str, answer: str, fits: Callable[[str], bool]) -> str | None:

@@ -44,6 +44,7 @@ UNFOLD = {
                 "items": [
                     _link("Home", "home", "index"),
                     _link("Data sets", "database", "generation_dataset_changelist", "generation.view_dataset"),
+                    _link("Fine-tuned models", "tune", "generation_tuning_changelist", "generation.view_tuning"),
                     _link("Runs", "edit_note", "generation_run_changelist", "generation.view_run"),
                     _link("Studies and reports", "rate_review", "studies_study_changelist", "studies.view_study"),
                 ]

@@ -14,6 +14,7 @@ from django.conf import settings
 from django.db import connection
 
 from eliteplm.errors import InputError
+from eliteplm.pairs import parse_list
 from eliteplm_site.celery import app
 from generation.jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
 from generation.jobs.tether import start_tethered
@@ -32,6 +33,17 @@ def site_address() -> str:
     return str(settings.BASE_URL or (last.exists() and last.read_text()) or "http://127.0.0.1:8000")
 
 
+def visible_gpus() -> list[str]:
+    """NVIDIA GPUs, found without loading torch into this process."""
+    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return [gpu for gpu in parse_list(chosen) if gpu != "-1"]
+    try:
+        command = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+        return subprocess.run(command, capture_output=True, text=True, timeout=20, check=True).stdout.split()
+    except (OSError, subprocess.SubprocessError):
+        return []
+
+
 def check_port(host: str, port: int) -> str:
     """The address that the host stands for, if the port is free there. granian would share a busy port."""
     try:
@@ -43,7 +55,7 @@ def check_port(host: str, port: int) -> str:
     return str(address[0])
 
 
-def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
+def serve(*, host: str, port: int, on_ready: Callable[[str], None], model_workers: int | None = None) -> None:
     """Serve until SIGTERM or Ctrl-C. `on_ready` gets the site's address once it answers."""
     address = check_port(host, port)
     local = "127.0.0.1" if host in _EVERY_ADDRESS else host
@@ -52,11 +64,13 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
     environment = os.environ | {"ELITEPLM_ALLOWED_HOSTS": ",".join(hosts), "ELITEPLM_HOME": str(settings.DATA_FOLDER)}
     commands = {
         "web server": [*_WEB, "--host", address, "--port", str(port), "eliteplm_site.wsgi:application"],
-        **{
-            f"{queue} worker": [*_WORKER, "--queues", queue, "--hostname", f"{queue}@%h"]
-            for queue in (MODEL_QUEUE, QUICK_QUEUE)
-        },
+        "quick worker": [*_WORKER, "--queues", QUICK_QUEUE, "--hostname", "quick@%h"],
     }
+    gpus, devices = visible_gpus(), {}
+    for number in range(model_workers or len(gpus) or 1):
+        part = f"model worker {number + 1}"
+        commands[part] = [*_WORKER, "--queues", MODEL_QUEUE, "--hostname", f"models-{number + 1}@%h"]
+        devices[part] = {"CUDA_VISIBLE_DEVICES": gpus[number % len(gpus)]} if gpus else {}
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
@@ -64,7 +78,9 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None]) -> None:
 
     def start(part: str) -> subprocess.Popen[bytes]:
         # granian and Celery import from their working folder, where a user's file could shadow a package.
-        return start_tethered(*commands[part], cwd=settings.DATA_FOLDER, env=environment, stdout=sys.stderr)
+        return start_tethered(
+            *commands[part], cwd=settings.DATA_FOLDER, env=environment | devices.get(part, {}), stdout=sys.stderr
+        )
 
     processes = {part: start(part) for part in commands}
     started = dict.fromkeys(commands, time.monotonic())

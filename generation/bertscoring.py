@@ -8,8 +8,8 @@ from eliteplm.errors import InputError
 from eliteplm.metrics import Scores
 from generation.jobs.attempt import Attempt
 from generation.jobs.queue import queue_job
+from generation.locating import locate_model
 from generation.models import Dataset, Job, Output, Run
-from generation.runs import locate_model
 from generation.scoring import as_scores, store_scores
 
 DEFAULT_MODEL = "FacebookAI/roberta-large"
@@ -44,7 +44,11 @@ def execute(attempt: Attempt, *, dataset_id: int, model: str, layer: int | None)
     for run in Run.objects.filter(dataset=dataset_id).exclude(kind=Run.Kind.REFERENCE):
         stored = run.scores.filter(metric="bertscore", signature=scorer.signature).first()
         values[run] = as_scores(stored).each() if stored else {}
-        outputs = run.outputs.order_by("example__position").values_list("example__key", "text", "example__references")
+        outputs = (
+            run.outputs.filter(sample=0)
+            .order_by("example__position")
+            .values_list("example__key", "text", "example__references")
+        )
         pending += [
             (run, key, text, references) for key, text, references in outputs if references and key not in values[run]
         ]

@@ -1,70 +1,162 @@
-"""The job that writes a run's outputs."""
+"""The jobs that write a run's outputs: its own, and helpers on other workers.
+
+Whoever starts work with parts to spare queues one helper. So a run spreads over as many workers as are free, and with
+only one worker, a single helper waits in vain and is cancelled.
+"""
 
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import F
 
 from eliteplm import __version__
-from eliteplm.engines import Plan, Request, load_engine
+from eliteplm.engines import Engine, Plan, Request, load_engine
+from eliteplm.engines.interface import NotConvertible
 from eliteplm.errors import InputError
-from eliteplm.prompts import Style
 from generation.jobs.attempt import Attempt, Cancelled
-from generation.models import Example, Output, Run
-from generation.outputs import status_of
-from generation.runs import RunRequest
+from generation.jobs.queue import cancel_job, queue_job
+from generation.models import Job, Output, Part, Run
+from generation.outputs import new_output
+from generation.parts import claim_part, examples_wanted, list_parts, part_size
+from generation.runs import RunRequest, warnings_for
 from generation.scoring import score_run
 
-# Enough for an engine to group texts of like length, and few enough to keep memory flat.
-_WINDOW = 64
+_WAIT_SECONDS = 1
+
+
+def open_engine(plan: Plan) -> Engine:
+    return load_engine(plan, cache=Path(settings.DATA_FOLDER) / "converted")
+
+
+def open_first_engine(plan: Plan, request: RunRequest) -> tuple[Plan, Engine]:
+    """Until there is a text, "auto" can still take its choice back."""
+    try:
+        return plan, open_engine(plan)
+    except NotConvertible:
+        if request.engine != "auto" or plan.precision == "int8":
+            raise
+        plan = replace(plan, engine="transformers")
+        return plan, open_engine(plan)
 
 
 def execute(attempt: Attempt, *, run_id: int) -> None:
     run = Run.objects.select_related("dataset").get(pk=run_id)
     try:
-        _generate(attempt, run)
+        _lead(attempt, run)
     except (Cancelled, InputError):
+        _dismiss_helpers(run)
         score_run(run)  # what was written can still be compared and rated
         raise
+    _dismiss_helpers(run)
     attempt.report(stage="Scoring")
     score_run(run)
     if not run.outputs.exclude(status=Output.Status.FAILED).exists():
         raise InputError(f"Every example failed: {run.outputs.earliest('pk').error}.")
 
 
-def _generate(attempt: Attempt, run: Run) -> None:
-    total = min(run.limit or run.dataset.size, run.dataset.size)
-    examples = run.dataset.examples.filter(position__lt=total).order_by("position")
-    pending = list(examples.exclude(outputs__run=run).values_list("pk", flat=True))
-    done = at_start = total - len(pending)
-    attempt.report(stage="Loading the model", done=done, total=total)
-    if not pending:
-        return
-    run.plan = run.plan or asdict(RunRequest(**run.request).plan(run.dataset))
-    engine = load_engine(Plan(**run.plan | {"style": Style(run.plan["style"])}))
-    versions = {name: version(name) for name in ("torch", "transformers")}
-    run.environment = {"device": engine.device, "eliteplm": __version__, **versions}
-    with attempt.storing(stage="Generating"):
-        run.save(update_fields=["plan", "environment"])
+def _dismiss_helpers(run: Run) -> None:
+    for helper in Job.objects.filter(leader=run.job_id):
+        cancel_job(helper)
 
-    began = time.monotonic()
-    for start in range(0, len(pending), _WINDOW):
-        chunk = Example.objects.filter(pk__in=pending[start : start + _WINDOW]).order_by("position")
-        window = {example.key: example for example in chunk}
-        for batch in engine.generate([Request(key, each.source, each.answer) for key, each in window.items()]):
-            done += len(batch)
-            pace = (time.monotonic() - began) / (done - at_start)
-            with attempt.storing(done=done, seconds_left=pace * (total - done)):
-                Output.objects.bulk_create(
-                    Output(
-                        run=run,
-                        example=window[result.key],
-                        text=result.text,
-                        status=status_of(result.text, result.error),
-                        stop_reason=result.stop_reason,
-                        source_cut=result.source_cut,
-                        error=result.error,
-                    )
-                    for result in batch
+
+def _lead(attempt: Attempt, run: Run) -> None:
+    attempt.report(stage="Loading the model", done=list_parts(run), total=examples_wanted(run) * run.samples)
+    if not run.parts.exists():
+        return
+    request = RunRequest(**run.request)
+    plan = Plan.from_json(run.plan) if run.plan else request.plan(run.dataset)
+    plan, engine = (plan, open_engine(plan)) if run.outputs.exists() else open_first_engine(plan, request)
+    libraries = {"transformers": ("torch", "transformers"), "ctranslate2": ("ctranslate2",)}.get(plan.engine, ())
+    run.environment = {"device": engine.device, "eliteplm": __version__, **{name: version(name) for name in libraries}}
+    run.plan, run.warnings = asdict(plan), warnings_for(run, plan)
+    with attempt.storing(stage="Generating"):
+        run.save(update_fields=["plan", "environment", "warnings"])
+    # An endpoint has its own limit on requests at once, and a command in the foreground means "here".
+    if plan.engine != "endpoint" and attempt.on_progress is None:
+        _ask_for_help(run)
+    worker = _Worker(attempt, run, engine)
+    while run.parts.exists():
+        if not worker.do_free_parts():
+            time.sleep(_WAIT_SECONDS)
+            attempt.report()
+    attempt.report(done=list_parts(run))
+
+
+def assist(attempt: Attempt, *, run_id: int) -> None:
+    run = Run.objects.select_related("dataset", "job").filter(pk=run_id).first()
+    if run is None or not (run.job and run.job.is_active) or run.parts.count() < 2:
+        return
+    engine = open_engine(Plan.from_json(run.plan))
+    if engine.device == run.environment["device"]:
+        _ask_for_help(run)
+        _Worker(attempt, run, engine).do_free_parts()
+
+
+def _ask_for_help(run: Run) -> None:
+    waiting = Job.objects.filter(leader=run.job_id, status=Job.Status.QUEUED)
+    if run.parts.filter(holder=None).count() > 1 and not waiting.exists():
+        queue_job(None, kind="help", arguments={"run_id": run.pk}, leader=run.job)
+
+
+class _Worker:
+    def __init__(self, attempt: Attempt, run: Run, engine: Engine) -> None:
+        self._attempt, self._run, self._engine = attempt, run, engine
+        self._leader = Job.objects.filter(run=run)
+        self._began, self._done_before = time.monotonic(), self._leader.get().done
+
+    def do_free_parts(self) -> bool:
+        """Whether there were any."""
+        found = False
+        while part := claim_part(self._run, self._attempt):
+            self._do(part)
+            found = True
+        return found
+
+    def _do(self, part: Part) -> None:
+        run = self._run
+        end = min(part.start + part_size(run), examples_wanted(run))
+        examples = {
+            each.key: each
+            for each in run.dataset.examples.filter(position__gte=part.start, position__lt=end).order_by("position")
+        }
+        requests = [
+            Request(key, each.source, each.answer, sample)
+            for key, each in examples.items()
+            for sample in range(run.samples)
+        ]
+        stored = run.outputs.filter(example__in=examples.values()).values_list("example__key", "sample")
+        self._attempt.stop_if_cancelled()
+        for batch in self._engine.generate(requests, set(stored)):
+            outputs = [
+                new_output(
+                    run,
+                    examples[each.key].pk,
+                    each.text,
+                    each.error,
+                    sample=each.sample,
+                    stop_reason=each.stop_reason,
+                    source_cut=each.source_cut,
                 )
-            if done < total:
-                attempt.stop_if_cancelled()
+                for each in batch
+            ]
+            # Progress shows that the crashes so far were not the work's own fault.
+            with self._attempt.storing(crashes=0):
+                Output.objects.bulk_create(outputs)
+                self._leader.update(done=F("done") + len(outputs))
+            self._report()
+        part.delete()
+
+    def _report(self) -> None:
+        leader = self._leader.get()
+        if not leader.is_active:
+            raise Cancelled
+        if leader.done < leader.total:
+            pace = (time.monotonic() - self._began) / max(leader.done - self._done_before, 1)
+            self._leader.update(seconds_left=pace * (leader.total - leader.done))
+        if self._attempt.on_progress:
+            self._attempt.on_progress({"done": leader.done})
+        if leader.done < leader.total:
+            self._attempt.stop_if_cancelled()

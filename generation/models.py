@@ -1,5 +1,9 @@
-"""The tables behind data sets, runs, outputs, scores and jobs."""
+"""The tables behind data sets, runs, outputs, scores, fine-tuned models and jobs."""
 
+import uuid
+from pathlib import Path
+
+from django.conf import settings
 from django.db import models
 
 from eliteplm.names import MAX_LENGTH, system_label
@@ -66,6 +70,9 @@ class Job(models.Model):
     total = models.PositiveIntegerField(default=0)
     seconds_left = models.FloatField(null=True)
     error = models.TextField(blank=True)
+    result = models.JSONField(default=dict)
+    # The job that this one helps, on another worker.
+    leader = models.ForeignKey("self", models.CASCADE, null=True, related_name="helpers")
     # The last heartbeat of a running job, or the last dispatch of a queued one.
     seen_at = models.DateTimeField()
 
@@ -93,7 +100,9 @@ class Run(models.Model):
     plan = models.JSONField(default=dict)
     environment = models.JSONField(default=dict)
     limit = models.PositiveIntegerField(null=True)
-    # Outputs are only ever added, so scores are current while this equals their number.
+    samples = models.PositiveSmallIntegerField(default=1)
+    warnings = models.JSONField(default=list)
+    # Outputs are only ever added, so scores are current while this equals the number of first samples.
     scored_outputs = models.PositiveIntegerField(default=0)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="run")
     created_at = models.DateTimeField("started", auto_now_add=True)
@@ -109,6 +118,21 @@ class Run(models.Model):
         return system_label(self.system)
 
 
+class Part(models.Model):
+    """A stretch of a run's examples, which one worker generates. It is free unless that attempt is still running."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="parts")
+    start = models.PositiveIntegerField()
+    holder = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    attempt = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "start"], name="part_once")]
+
+    def __str__(self) -> str:
+        return f"from example {self.start}"
+
+
 class Output(models.Model):
     class Status(models.TextChoices):
         OK = "ok"
@@ -122,6 +146,7 @@ class Output(models.Model):
     status = models.CharField(max_length=10, choices=Status)
     stop_reason = models.CharField(max_length=10, blank=True)
     source_cut = models.BooleanField(default=False)
+    looping = models.BooleanField(default=False)
     error = models.TextField(blank=True)
 
     class Meta:
@@ -147,3 +172,44 @@ class Score(models.Model):
 
     def __str__(self) -> str:
         return self.metric
+
+
+class Tuning(models.Model):
+    """A model that is, or is being, fine-tuned here. Runs use it by its name."""
+
+    name = models.CharField(max_length=MAX_LENGTH, unique=True)
+    base = models.CharField("base model", max_length=300)
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="tunings", verbose_name="data set")
+    validation = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="+")
+    # An `eliteplm.tuning.Recipe`, and the base model's `eliteplm.engines.Plan`.
+    recipe = models.JSONField()
+    plan = models.JSONField(default=dict)
+    curve = models.JSONField(default=list)
+    warnings = models.JSONField(default=list)
+    key = models.UUIDField(default=uuid.uuid4)
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="tuning")
+    created_at = models.DateTimeField("started", auto_now_add=True)
+
+    class Meta:
+        verbose_name = "fine-tuned model"
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def folder(self) -> Path:
+        return Path(settings.DATA_FOLDER) / "models" / self.key.hex
+
+    @property
+    def is_ready(self) -> bool:
+        return self.job is not None and self.job.status == Job.Status.DONE
+
+    @property
+    def losses(self) -> list[dict[str, float]]:
+        return [point for point in self.curve if "validation" in point]
+
+    @property
+    def best(self) -> dict[str, float] | None:
+        """The checkpoint that is kept. The untrained model, at step 0, is not one."""
+        return min((each for each in self.losses if each["step"]), key=lambda each: each["validation"], default=None)

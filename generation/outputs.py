@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Q
 
 from eliteplm.breaks import is_blank
 from eliteplm.errors import InputError, unknown
+from eliteplm.metrics.variety import is_looping
 from eliteplm.names import GOLD
 from eliteplm.readers import OutputRecord
 from eliteplm.wording import count
@@ -22,6 +24,7 @@ class Tally:
     failed: int = 0
     sources_cut: int = 0
     cut_off: int = 0
+    looping: int = 0
 
     def __str__(self) -> str:
         parts = [
@@ -30,6 +33,7 @@ class Tally:
             self.failed and f"{self.failed:,} failed",
             self.sources_cut and f"{count(self.sources_cut, 'source')} cut to fit the model",
             self.cut_off and f"{self.cut_off:,} stopped at the length limit",
+            self.looping and f"{self.looping:,} looping",
         ]
         return ", ".join(part for part in parts if isinstance(part, str))
 
@@ -46,13 +50,17 @@ def tally(runs: Iterable[Run]) -> dict[int, Tally]:
             failed=Count("pk", filter=Q(status=Output.Status.FAILED)),
             sources_cut=Count("pk", filter=Q(source_cut=True)),
             cut_off=Count("pk", filter=Q(stop_reason="length")),
+            loops=Count("pk", filter=Q(looping=True)),
         )
     )
     return tallies | {run: Tally(*counts) for run, *counts in rows}
 
 
-def status_of(text: str, error: str = "") -> str:
-    return Output.Status.FAILED if error else Output.Status.EMPTY if is_blank(text) else Output.Status.OK
+def new_output(run: Run, example_id: int, text: str, error: str = "", **facts: Any) -> Output:
+    status = Output.Status.FAILED if error else Output.Status.EMPTY if is_blank(text) else Output.Status.OK
+    return Output(
+        run=run, example_id=example_id, text=text, status=status, error=error, looping=is_looping(text), **facts
+    )
 
 
 def get_run(dataset: Dataset, system: str) -> Run:
@@ -92,10 +100,7 @@ def import_outputs(*, dataset: Dataset, records: Sequence[OutputRecord]) -> list
                 "Stored texts are never replaced, so import these under another name."
             )
         Output.objects.bulk_create(
-            (
-                Output(run=run, example_id=examples[each.id], text=each.text, status=status_of(each.text))
-                for each in new
-            ),
+            (new_output(run, examples[each.id], each.text) for each in new),
             batch_size=500,
         )
         results.append((run, len(new)))

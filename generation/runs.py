@@ -1,20 +1,29 @@
 """Launch and resume generation runs."""
 
+import hashlib
+import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from django.db import transaction
 
-from eliteplm.decoding import check_settings
-from eliteplm.engines import ENGINES, Plan, plan_run
-from eliteplm.errors import InputError, unknown
+from eliteplm.breaks import for_model
+from eliteplm.decoding import check_settings, parse_settings
+from eliteplm.engines import Plan, plan_run
+from eliteplm.engines.planning import check_choices
+from eliteplm.errors import InputError
 from eliteplm.names import GOLD, check_name
-from eliteplm.prompts import check_template
+from eliteplm.pairs import parse_list
+from eliteplm.prompts import Shot, check_template
+from eliteplm.tuning import fingerprint
+from generation.datasets import get_dataset
 from generation.jobs.queue import queue_job
-from generation.models import Dataset, Run
+from generation.locating import folder_or_name, locate_model, overlap_warnings, sources_of
+from generation.models import Dataset, Run, Tuning
 from generation.scoring import queue_scoring
+
+MOST_RUNS, MOST_SAMPLES, MOST_SHOTS = 100, 100, 50
 
 
 @dataclass(frozen=True)
@@ -26,53 +35,124 @@ class RunRequest:
     prompt: str = ""
     seed: int = 0
     engine: str = "auto"
+    precision: str = "auto"
+    samples: int = 1
+    shots: int = 0
+    shots_from: str = ""
+    chat: bool = True
 
     def plan(self, dataset: Dataset) -> Plan:
         """Look the model up. This imports transformers, so the web process leaves it to the job."""
-        return plan_run(
+        plan = plan_run(
             task=dataset.task,
-            model=self.model,
-            settings=self.settings,
-            prompt=self.prompt,
-            seed=self.seed,
+            model=self.model if self.engine == "endpoint" else folder_or_name(self.model),
             has_answers=dataset.has_answers,
+            shots=self._draw_shots(dataset),
+            **{name: getattr(self, name) for name in ("settings", "prompt", "seed", "engine", "precision", "chat")},
         )
+        if self.samples > 1 and not plan.settings["do_sample"]:
+            raise InputError("Several samples for a source need do_sample=true, or they would all be the same.")
+        return plan
+
+    def _draw_shots(self, dataset: Dataset) -> list[Shot]:
+        """The same seeded draw for every source, from examples that the data set under test does not have."""
+        if not self.shots:
+            return []
+        pool, tested, shots = get_dataset(self.shots_from).examples.exclude(references=[]), sources_of(dataset), []
+        for key in sorted(
+            pool.values_list("key", flat=True), key=lambda key: hashlib.sha256(f"{self.seed}:{key}".encode()).digest()
+        ):
+            example = pool.get(key=key)
+            if fingerprint(example.source) not in tested:
+                shots.append(Shot(for_model(example.source), example.answer, for_model(example.references[0])))
+            if len(shots) == self.shots:
+                return shots
+        raise InputError(
+            f"{self.shots_from!r} has only {len(shots)} examples with a reference that {dataset.name!r} lacks."
+        )
+
+    def checked(self, dataset: Dataset) -> "RunRequest":
+        """As far as it can be checked without the model."""
+        check_choices(self.engine, self.precision)
+        if self.prompt:
+            check_template(self.prompt, has_answers=dataset.has_answers)
+        if not 1 <= self.samples <= MOST_SAMPLES or not 0 <= self.shots <= MOST_SHOTS:
+            raise InputError(f"Ask for 1 to {MOST_SAMPLES} samples, and at most {MOST_SHOTS} worked examples.")
+        if self.shots and (not self.shots_from or get_dataset(self.shots_from) == dataset):
+            raise InputError("Worked examples must come from another data set, such as the training set. Name it.")
+        model = locate_model(self.model, remote=self.engine == "endpoint")
+        return replace(
+            self, model=model, settings=check_settings(self.settings), shots_from=self.shots_from if self.shots else ""
+        )
+
+
+Requests = Sequence[tuple[str, RunRequest]]
+"""Each system's name, with what it is to do."""
+
+
+def expand_grid(requests: Requests, grid: Mapping[str, str]) -> Requests:
+    """A run for each combination of `grid`, such as {"num_beams": "1,4"}, with the values added to its name."""
+    choices = [[(name, value) for value in parse_list(values)] for name, values in grid.items()]
+    combinations = list(itertools.islice(itertools.product(*choices), MOST_RUNS + 1))
+    if not 0 < len(requests) * len(combinations) <= MOST_RUNS:
+        raise InputError(f"A launch takes 1 to {MOST_RUNS} runs. Choose a model, and keep the grid small.")
+    expanded = []
+    for (system, request), combination in itertools.product(requests, combinations):
+        values = dict(combination)
+        if not (seed := values.pop("seed", str(request.seed))).isdecimal() or int(seed[:12]) > 2**32:
+            raise InputError(f"The seed {seed!r} is not a whole number from 0 to {2**32:,}.")
+        name = " ".join([system, *(f"{key}={value}" for key, value in combination)])
+        expanded.append(
+            (name, replace(request, settings={**request.settings, **parse_settings(values)}, seed=int(seed)))
+        )
+    return expanded
+
+
+def warnings_for(run: Run, plan: Plan) -> list[str]:
+    tuning = Tuning.objects.filter(name=run.request["model"]).first()
+    several = [f"It has {run.samples} samples for each source. Scores and studies use the first."] * (run.samples > 1)
+    return [*plan.warnings, *several, *(overlap_warnings(tuning, [run.dataset]) if tuning else [])]
 
 
 def launch_run(
     *, dataset: Dataset, system: str, request: RunRequest, limit: int | None = None, foreground: bool = False
 ) -> Run:
-    """Start a run over the first `limit` examples, or resume or extend the one that this request began.
-
-    With `foreground`, the model is checked before anything is stored, and the caller is to execute the job.
-    """
-    system = check_name(system, of="system")
-    request = _checked(request, dataset)
-    existing = Run.objects.filter(dataset=dataset, system=system).first()
-    resumes = _resumes(existing, system, request) and existing is not None and existing.plan
-    plan = asdict(request.plan(dataset)) if foreground and not resumes else {}
-    with transaction.atomic():
-        run, _ = Run.objects.select_for_update().get_or_create(
-            dataset=dataset, system=system, defaults={"kind": Run.Kind.GENERATED, "request": asdict(request)}
-        )
-        if not _resumes(run, system, request) or not run.plan:
-            run.request, run.plan = asdict(request), plan
-        if foreground or limit != run.limit or not (run.job and run.job.is_active):
-            run.job = queue_job(run.job, kind="generate", arguments={"run_id": run.pk}, dispatch=not foreground)
-        run.limit = limit
-        run.save(update_fields=["request", "plan", "limit", "job"])
-    return run
+    return launch_batch(dataset=dataset, requests=[(system, request)], limit=limit, foreground=foreground)[0]
 
 
-@transaction.atomic
 def launch_batch(
-    *, dataset: Dataset, requests: Sequence[tuple[str, RunRequest]], limit: int | None = None
+    *, dataset: Dataset, requests: Requests, limit: int | None = None, foreground: bool = False
 ) -> list[Run]:
-    """Queue a run for each system name and request: all of them, or none."""
-    names = [system for system, _ in requests]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise InputError(f"Two models would both be named {twice!r}. Give one another name.")
-    return [launch_run(dataset=dataset, system=system, request=request, limit=limit) for system, request in requests]
+    """Start a run for each request, or resume or extend the one that it began: all of them, or none.
+
+    With `foreground`, the models are checked before anything is stored, and the caller is to execute the jobs.
+    """
+    named = {check_name(system, of="system"): request.checked(dataset) for system, request in requests}
+    if len(named) < len(requests):
+        names = [system.strip() for system, _ in requests]
+        raise InputError(f"Two models would both be named {max(names, key=names.count)!r}. Give one another name.")
+    plans = {}
+    for system, request in named.items():
+        existing = Run.objects.filter(dataset=dataset, system=system).first()
+        resumes = _resumes(existing, system, request) and existing is not None and existing.plan
+        plans[system] = asdict(request.plan(dataset)) if foreground and not resumes else {}
+    runs = []
+    with transaction.atomic():
+        for system, request in named.items():
+            run, _ = Run.objects.select_for_update().get_or_create(
+                dataset=dataset, system=system, defaults={"kind": Run.Kind.GENERATED, "request": asdict(request)}
+            )
+            if not _resumes(run, system, request) or not run.plan:
+                run.request, run.plan, run.samples = asdict(request), plans[system], request.samples
+                run.parts.all().delete()
+            if foreground or limit != run.limit or not (run.job and run.job.is_active):
+                if run.job:
+                    run.job.helpers.all().delete()
+                run.job = queue_job(run.job, kind="generate", arguments={"run_id": run.pk}, dispatch=not foreground)
+            run.limit = limit
+            run.save(update_fields=["request", "plan", "samples", "limit", "job"])
+            runs.append(run)
+    return runs
 
 
 def resume_run(run: Run) -> None:
@@ -80,24 +160,6 @@ def resume_run(run: Run) -> None:
         launch_run(dataset=run.dataset, system=run.system, request=RunRequest(**run.request), limit=run.limit)
     else:
         queue_scoring(run)
-
-
-def _checked(request: RunRequest, dataset: Dataset) -> RunRequest:
-    if request.engine not in ENGINES:
-        raise unknown("engine", request.engine, ENGINES)
-    if request.prompt:
-        check_template(request.prompt, has_answers=dataset.has_answers)
-    return RunRequest(
-        locate_model(request.model), check_settings(request.settings), request.prompt, request.seed, request.engine
-    )
-
-
-def locate_model(model: str) -> str:
-    """A hub name as it is, or a folder's full path: a worker has another working folder than the user."""
-    if not (model := model.strip()) or not model.isprintable() or len(model) > 250:
-        raise InputError(f"{model[:60]!r} is neither a hub name nor a folder.")
-    folder = Path(model).expanduser() if model.startswith("~/") else Path(model)
-    return str(folder.resolve()) if folder.is_dir() else model
 
 
 def _resumes(run: Run | None, system: str, request: RunRequest) -> bool:
@@ -108,14 +170,17 @@ def _resumes(run: Run | None, system: str, request: RunRequest) -> bool:
         return False
     if run.kind != Run.Kind.GENERATED:
         raise InputError(f"{system!r} holds imported outputs on {run.dataset.name!r}. Choose another system name.")
-    before, now = asdict(RunRequest(**run.request)), asdict(request)
+    before, now, begun = asdict(RunRequest(**run.request)), asdict(request), run.outputs.exists()
+    for name in ("engine", "precision"):
+        # "auto" stands for what it came to. It never comes to int8 or an endpoint.
+        if begun and (chosen := run.plan.get(name)):
+            before[name] = chosen
+            now[name] = chosen if now[name] == "auto" and chosen not in ("int8", "endpoint") else now[name]
     changed = [name for name in now if before[name] != now[name]]
-    if changed == ["engine"] and request.engine in ("auto", run.plan.get("engine")):
-        return True
-    if changed and (run.outputs.exists() or (run.job and run.job.is_active)):
+    if changed and (begun or (run.job and run.job.is_active)):
         name = changed[0]
         raise InputError(
             f"{system!r} was run on {run.dataset.name!r} with {name} {before[name]!r}, not {now[name]!r}. "
             "Use the same arguments to resume it, or another system name."
         )
-    return not changed
+    return not changed and (begun or bool(run.job and run.job.is_active))

@@ -19,6 +19,7 @@ class DatasetScores:
     dataset: Dataset
     scores: dict[str, dict[str, Score]]
     tallies: dict[str, Tally]
+    runs: list[Run]
 
     @property
     def metrics(self) -> dict[str, Score]:
@@ -28,17 +29,18 @@ class DatasetScores:
 
     @property
     def comparable(self) -> bool:
-        return len({counts.outputs for counts in self.tallies.values()}) == 1
+        return len({run.scored_outputs for run in self.runs}) == 1
 
     @property
     def notes(self) -> list[str]:
-        notes = [f"{system}: {counts}." for system, counts in self.tallies.items() if counts.empty or counts.failed]
-        if notes:
+        notes = [f"{system}: {counts}." for system, counts in self.tallies.items() if counts != Tally(counts.outputs)]
+        if any(counts.empty or counts.failed for counts in self.tallies.values()):
             notes.append("An empty or failed output scores 0.")
         if bare := self.dataset.examples.filter(references=[]).count():
             notes.append(f"Scores leave out {count(bare, 'example')} without a reference.")
         if self.tallies and not self.comparable:
             notes.append("The systems cover different numbers of examples, so their scores are not comparable.")
+        notes += [f"{run.system}: {text}" for run in self.runs for text in run.warnings]
         notes += [score.note for score in self.metrics.values() if score.note]
         return notes + ([self.dataset.note] if self.dataset.note else [])
 
@@ -101,5 +103,5 @@ def dataset_scores(dataset: Dataset) -> DatasetScores:
         scores[score.run_id][score.metric] = score
     tallies = tally(runs)
     return DatasetScores(
-        dataset, {run.system: scores[run.pk] for run in runs}, {run.system: tallies[run.pk] for run in runs}
+        dataset, {run.system: scores[run.pk] for run in runs}, {run.system: tallies[run.pk] for run in runs}, runs
     )

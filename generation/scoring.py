@@ -23,7 +23,7 @@ def score_run(run: Run) -> None:
         score_run(gold)
     if not _needs_scoring(run):
         return
-    outputs = run.outputs.order_by("example__position")
+    outputs = run.outputs.filter(sample=0).order_by("example__position")
     keys, texts, references = zip(*outputs.values_list("example__key", "text", "example__references"), strict=True)
     if run.kind == Run.Kind.REFERENCE:
         results = describe_texts(texts, keys)
@@ -39,7 +39,7 @@ def score_run(run: Run) -> None:
 
 
 def _needs_scoring(run: Run) -> bool:
-    if run.outputs.count() != run.scored_outputs:
+    if run.outputs.filter(sample=0).count() != run.scored_outputs:
         return True
     return run.scores.filter(metric="meteor_no_synonyms").exists() and load_wordnet() is not None
 

@@ -1,6 +1,6 @@
 """A methods paragraph, written from the study's facts."""
 
-from annotation.studies.bundle.packing import public_name
+from annotation.studies.bundle.packing import public_plan
 from eliteplm import __version__
 from eliteplm.design import Design
 from eliteplm.names import GOLD, system_label
@@ -95,12 +95,13 @@ def _procedure(design: Design) -> list[str]:
 def _models(report: Report) -> list[str]:
     sentences = []
     for run in Run.objects.filter(dataset=report.study.dataset, system__in=report.systems).order_by("pk"):
-        if plan := run.plan:
+        if plan := public_plan(run):
             settings = ", ".join(f"{name}={value}" for name, value in sorted(plan.get("settings", {}).items()))
             revision = str(plan.get("revision")).removeprefix("sha256:")[:8]
             sentences.append(
-                f"{system_label(run.system)} is {public_name(str(plan.get('model')))} (revision {revision}, "
-                f"{plan.get('precision')}, seed {plan.get('seed')}; {settings})."
+                f"{system_label(run.system)} is {plan.get('model')} (revision {revision}, "
+                f"{plan.get('engine')}, {plan.get('precision')}, {len(plan.get('shots', ()))}-shot, seed "
+                f"{plan.get('seed')}; {settings})."
             )
     return sentences
 

@@ -8,6 +8,7 @@ from eliteplm.names import system_label
 from eliteplm.stats import Ratings
 from eliteplm.stats.uncertainty import MIN_RATERS, THESE_RATERS
 from eliteplm.wording import count, listing
+from generation.models import Run
 from reporting.report import Report
 
 
@@ -95,6 +96,8 @@ def study_notes(report: Report) -> list[str]:
         found.append(f"Kept but not counted: {listing(uncounted)}.")
     if excluded := study.campaign.participants.filter(excluded=True).count():
         found.append(f"{count(excluded, 'annotator')} excluded; the report also gives the results with their ratings.")
+    runs = Run.objects.filter(dataset=study.dataset, system__in=study.systems).order_by("pk")
+    found += [f"{run.label}: {text}" for run in runs for text in run.warnings]
     return found + ([study.dataset.note] if study.dataset and study.dataset.note else [])
 
 

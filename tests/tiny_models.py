@@ -45,7 +45,20 @@ def build(folder):
         **shared,
     )
     bert = tf.BertConfig(hidden_size=16, num_hidden_layers=1, num_attention_heads=2, intermediate_size=16, **shared)
+    sizes = {
+        f"{side}_{name}": size
+        for side in ("encoder", "decoder")
+        for name, size in (("layers", 1), ("attention_heads", 2), ("ffn_dim", 32))
+    }
+    sizes |= {"d_model": 32, "max_position_embeddings": WINDOW, "init_std": 0.5, "pad_token_id": 0, **shared}
+    bart = tf.BartConfig(bos_token_id=3, decoder_start_token_id=1, **sizes)
+    pegasus = tf.PegasusConfig(decoder_start_token_id=0, **sizes)
+    mt5 = tf.MT5Config(d_model=32, d_kv=16, d_ff=32, num_layers=1, num_heads=2, initializer_factor=3.0, **shared)
+    padded = _tokenizer(pad_token="<pad>", bos_token="<user>")
     recipes = {
+        "bart": (tf.BartForConditionalGeneration, bart, padded),
+        "pegasus": (tf.PegasusForConditionalGeneration, pegasus, padded),
+        "mt5": (tf.MT5ForConditionalGeneration, mt5, padded),
         "causal": (tf.GPT2LMHeadModel, gpt2, plain),
         "chat": (tf.GPT2LMHeadModel, gpt2, chat),
         "broken": (tf.GPT2LMHeadModel, gpt2, plain),
@@ -59,6 +72,8 @@ def build(folder):
             model.transformer.wpe.weight.data[30:] = torch.nan
         if model.can_generate():
             model.generation_config.suppress_tokens = [0, 2]
+        if name == "bart":
+            model.generation_config.update(forced_bos_token_id=3, forced_eos_token_id=1)
         model.save_pretrained(folder / name)
         tokenizer.save_pretrained(folder / name)
     return SimpleNamespace(**{name: str(folder / name) for name in recipes})

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from urllib.parse import quote
 
 from django.db import transaction
@@ -24,10 +25,11 @@ def next_number(campaign: Campaign) -> int:
 
 
 def has_room(campaign: Campaign) -> bool:
-    """Whether the open link takes one more. Those who were screened out or excluded give up their place."""
+    """Whether the open link takes one more. Those who drop out, or are screened out or excluded, free their place."""
     if campaign.status == Campaign.Status.CLOSED or not campaign.slots.filter(filled=False).exists():
         return False
     gone = Q(excluded=True) | Q(erased=True) | Q(outcome__in=["screened_out", "no_work"])
+    gone |= Q(outcome="", seen_at__lt=timezone.now() - timedelta(minutes=campaign.hold_minutes))
     staying = campaign.participants.filter(~gone, by_open_link=True)
     return campaign.max_annotators is None or staying.count() < campaign.max_annotators
 
@@ -51,7 +53,7 @@ def enrol(campaign: Campaign, *, crowd_id: str = "", platform: Mapping[str, str]
 def start(participant: Participant) -> None:
     now = timezone.now()
     Participant.objects.filter(pk=participant.pk, started_at=None).update(
-        started_at=now, consented_at=now if participant.campaign.consent else None, outcome=""
+        started_at=now, seen_at=now, consented_at=now if participant.campaign.consent else None, outcome=""
     )
 
 
@@ -90,7 +92,7 @@ def finish(participant: Participant) -> Exit:
     me = lock(participant)
     outcome = me.outcome or (Participant.Outcome.COMPLETED if me.done else Participant.Outcome.NO_WORK)
     way_out = exit_for(me.campaign, outcome)
-    if way_out.code and not me.outcome:
+    if way_out.code and me.started_at and not me.outcome:
         release(me.current_id)
         me.outcome, me.current = outcome, None
         me.save(update_fields=["seen_at", "outcome", "current"])

@@ -35,7 +35,10 @@ def rate(request: HttpRequest, token: str) -> HttpResponse:
         "leave": visit.leave,
         "next": visit.go_on,
     }
-    return actions.get(request.POST.get("do", ""), visit.about_an_item)()
+    response = actions.get(request.POST.get("do", ""), visit.about_an_item)()
+    if request.POST.get("do") == "correct":
+        response["HX-Replace-Url"] = request.path  # or a refresh would open the correction again
+    return response
 
 
 class _Visit:

@@ -106,6 +106,8 @@ def annotators_of(study: Study) -> list[Annotator]:
     annotators = []
     for each in people:
         name = study.pseudonym(each.number)
+        if each.skips >= 5 and each.skips > len(work[name].seconds):
+            found[name].flags.append("skips most items")
         annotators.append(
             Annotator(
                 each, name, len(work[name].patterns) + len(work[name].checks), each.skips, work[name], found[name]

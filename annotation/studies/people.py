@@ -57,7 +57,9 @@ def restore(study: Study, participant: Participant, *, by: str = "") -> tuple[in
     for response in own:
         response.status = Status.COUNTED if study.imported or _take_a_slot(response) else Status.DISPLACED
     Response.objects.bulk_update(own, ["status"], batch_size=500)
-    Participant.objects.filter(pk=me.pk).update(excluded=False)
+    Participant.objects.filter(pk=me.pk).update(
+        excluded=False, outcome="" if me.outcome in ("completed", "no_work") and not me.at_quota else me.outcome
+    )
     study.events.create(by=by, action="restored", annotator=me.number)
     counted = sum(response.status == Status.COUNTED for response in own)
     return counted, len(own) - counted

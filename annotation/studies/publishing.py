@@ -175,7 +175,10 @@ def _build(study: Study, design: Design) -> None:
     add_items(study, runs, keys)
     if not campaign.size:
         raise InputError("The sampled outputs are all empty, failed or identical, so there is nothing to rate.")
-    add_checks(study, runs, drawn.keys[::-1])
+    spare = drawn.keys[len(keys) * design.each_source_once :]
+    if not spare and (design.attention_every or design.damaged_every):
+        raise InputError("Where each source is seen once, checks need sources of their own. Draw a smaller sample.")
+    add_checks(study, runs, spare[::-1])
 
     losses = [_NOTES[step] for step in STEPS if step in study.cleanup and step in _NOTES]
     notes = [f"All texts are shown {listing(losses)}: do not hold that against them."] if losses else []

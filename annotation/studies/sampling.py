@@ -25,7 +25,7 @@ def draw_sample(runs: Sequence[Run], *, seed: int) -> Sample:
     Gold does not narrow the choice: a source without a reference is still rated for the others.
     """
     models = [run for run in runs if run.kind != Run.Kind.REFERENCE] or runs
-    covered = [set(run.outputs.values_list("example__key", flat=True)) for run in models]
+    covered = [set(run.outputs.filter(sample=0).values_list("example__key", flat=True)) for run in models]
     for run, keys in zip(models, covered, strict=True):
         if not keys:
             raise InputError(f"{run.system!r} has no outputs yet.")

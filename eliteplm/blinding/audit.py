@@ -97,7 +97,11 @@ def _tells(marks: Mapping[str, re.Pattern[str]], own: Sequence[str], theirs: Seq
         found = [list(filter(None, map(pattern.search, texts))) for texts in (own, theirs)]
         shares = 100 * len(found[0]) / len(own), 100 * len(found[1]) / max(len(theirs), 1)
         if first := next(iter(found[shares[1] > shares[0] and marks is FORM]), None):
-            around = re.sub(r"\A…\S* ", "…", "…" * (first.start() > 30) + first.string[max(0, first.start() - 30) : first.start() + 45])
+            around = re.sub(
+                r"\A…\S* ",
+                "…",
+                "…" * (first.start() > 30) + first.string[max(0, first.start() - 30) : first.start() + 45],
+            )
             tells.append(Tell(name, *shares, around.replace("\n", "⏎")))
     return sorted(tells, key=lambda tell: -abs(tell.own - tell.other))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 UNKNOWN = "[?]"
-UNKNOWN_TOKEN = re.compile(r"[<\[] ?unk ?[>\]]|(?<![\w-])unk(?![\w-])|\u2047", re.IGNORECASE)
+UNKNOWN_TOKEN = re.compile(r"[<\[] ?(?:unk|UNK) ?[>\]]|(?<![\w-])(?:unk|UNK)(?![\w-])|\u2047")
 PROMPT_TAG = re.compile(r"\A\s*(?:\[|-LSB-) ?(?:WP|EU|CW|TT|IP|MP|RF|PI|OT|SP|FF|PM|CC|CS) ?(?:\]|-RSB-)")
 _BRACKETS = {"lrb": "(", "rrb": ")", "lsb": "[", "rsb": "]", "lcb": "{", "rcb": "}"}
 _DASH = "–"
@@ -49,14 +49,15 @@ def _brackets(text: str, source: str) -> str:
 
 # Marks that show which way they face are joined to their word before they are made straight.
 _quotes = _rewrite(
-    (r"`` ?|“ ", ' "'),
+    (r"„([^„“”]*)[“”]", r'"\1"'),
+    (r"`` ?|(?<!\S)“ ", ' "'),
     (r" ?''| ”", '"'),
     (r"[“”]", '"'),
     (r"(?<!\S)[`‘] ", "'"),
     (r"[`‘’]", "'"),
 )
 _long_dashes = _rewrite(
-    (r"(?<=\d) ?[–−] ?(?=\d)", "-"),
+    (r"(?<=\d) ?– ?(?=\d)", "-"),
     (r" ?(?:-{2,}|[—–―]+) ?|(?<=[^\d\n]) - | - (?=\D)", f" {_DASH} "),
     (r"…|\.(?: ?\.){2,}", "..."),
     (r" ?\.\.\. ?(?=\w)", "... "),
@@ -73,9 +74,9 @@ def _dashes(text: str, source: str) -> str:
 
 _join = _rewrite(
     (r"(?i)(?<=[a-z]) (n) ?('t)\b", r"\1\2"),
-    (r"(?i)(?<=[\w.\]]) ?' ?(s|re|ve|ll|d|m|t)(?![\w'-])", r"'\1"),
-    (r"(?i)\b(gon|wan) (na)\b", r"\1\2"),
-    (r"(?i)\b(got) (ta)\b", r"\1\2"),
+    (r"(?<=[\w.\]]) ?' ?(s|re|ve|ll|d|m|t)(?![\w'&-])", r"'\1"),
+    (r"\b([Gg]on|[Ww]an) (na)\b", r"\1\2"),
+    (r"\b([Gg]ot) (ta)\b", r"\1\2"),
     (r" +(?=[,;!?%)\]}。，、！？；：]|:(?![)(D/])|\.(?!\w))", ""),
     (r"(?<=[(\[{]) +|(?<=[$£€#]) +(?=\d)", ""),
     (r"(?<=\w) / (?=\w)", "/"),
@@ -114,7 +115,8 @@ def _spacing(text: str, source: str) -> str:
 
     def rejoin(parts: re.Match[str]) -> str:
         joined = parts[0].replace(" ", "")
-        return joined if joined.lower() in known else parts[0]
+        stands_alone = re.search(rf"(?<![\w,.]){re.escape(joined.lower())}(?![,.]?\w)", known)
+        return joined if stands_alone else parts[0]
 
     text = re.sub(r"\b\d+(?: ?[,.:] \d+)+|\b\w+ & \w+", rejoin, re.sub(r" {2,}", " ", text))
     lines = _join(text, source).split("\n")

@@ -66,7 +66,7 @@ def complete(design: Design, task: Task) -> Design:
         update={"systems": systems, "rubric": rubric, "instructions": design.instructions or task.instructions}
     )
     if design.damaged_every and damage_question(design) is None:
-        raise InputError("Damaged texts need a scale, a preference or the Turing question to be marked down on.")
+        raise InputError("For damaged texts, name in damaged_on a question of the rubric on which nonsense scores low.")
     for number in range(len(design.practice)):
         expected_in_practice(design, number)
     return design
@@ -104,10 +104,9 @@ def _entry(entry: RubricEntry, protocol: str, task: Task) -> RubricEntry:
 
 def damage_question(design: Design) -> Question | None:
     """The question on which a scrambled text must score low."""
-    usable = [entry.question for entry in design.rubric if entry.kind not in ("choice", "comment")]
-    return min(
-        usable, key=lambda each: (each.key != "fluency", each.key != "overall", each.key == TURING), default=None
-    )
+    keys = [design.damaged_on] if design.damaged_on else ["fluency", "overall", "coherence", TURING]
+    usable = [each.question for each in design.rubric if each.key in keys and each.kind not in ("choice", "comment")]
+    return min(usable, key=lambda each: keys.index(each.key), default=None)
 
 
 def expected_in_practice(design: Design, number: int) -> dict[str, tuple[float, float]]:

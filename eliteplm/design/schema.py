@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from eliteplm.blinding import STEPS
 from eliteplm.documents import Document, Name, Text
@@ -25,7 +25,7 @@ CONSENT = (
 )
 
 Label = Annotated[Text, Field(max_length=200)]
-Prose = Annotated[Text, Field(max_length=20_000)]
+Prose = Annotated[Text, Field(max_length=20_000), AfterValidator(str.strip)]
 Every = Annotated[int, Field(ge=0, le=1000)]
 Quota = Annotated[int, Field(ge=1, le=10**6)]
 Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{0,64}$")]
@@ -70,7 +70,7 @@ class Practice(Document):
 
 
 class QuizQuestion(Document):
-    question: Annotated[Prose, Field(min_length=1)]
+    question: Prose
     options: Annotated[list[Name], Field(min_length=2, max_length=MOST_CHOICES)]
     correct: Name
 
@@ -131,6 +131,7 @@ class Design(Document):
     comprehension: Annotated[list[QuizQuestion], Field(max_length=10)] = []
     attention_every: Every = 0
     damaged_every: Every = 0
+    damaged_on: Label = ""
     crowd: Crowd = Crowd()
 
     @field_validator("cleanup")

@@ -6,12 +6,12 @@ The bert-score package was last released in 2023, before transformers 5.
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
 
-from eliteplm.engines.catalogue import find_revision, loading, location
+from eliteplm.engines import hardware
+from eliteplm.engines.catalogue import find_revision, load_tokenizer, load_weights
 from eliteplm.errors import InputError
 from eliteplm.metrics.tokens import flatten
 
@@ -30,20 +30,15 @@ _LAYERS = {
 
 class BertScorer:
     def __init__(self, model: str, layer: int | None = None) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         revision = find_revision(model)
         layer = _LAYERS.get(Path(model).name) if layer is None else layer
         if layer is None:
             raise InputError(f"BERTScore has no usual layer for {model}. Choose one, or use: {', '.join(_LAYERS)}.")
-        with loading(model):
-            self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(model, **location(model, revision))
-            encoder: Any = transformers.AutoModel.from_pretrained(
-                model, dtype=torch.float32, **location(model, revision)
-            )
+        self._tokenizer = load_tokenizer(model, revision)
+        encoder = load_weights(transformers.AutoModel, model, revision, dtype=torch.float32)
         if encoder.config.is_encoder_decoder or not 0 <= layer <= encoder.config.num_hidden_layers:
             raise InputError(f"BERTScore needs an encoder with a layer {layer}, and {model} is not one.")
-        self._encoder, self._layer = encoder.to("cuda" if torch.cuda.is_available() else "cpu").eval(), layer
+        self._encoder, self._layer = encoder.to(hardware.device()).eval(), layer
         self._window = min(self._tokenizer.model_max_length, 512)
         self.signature = (
             f"F1|model:{Path(model).name}@{revision.removeprefix('sha256:')[:8]}|layer:{layer}|idf:no|rescaled:no"

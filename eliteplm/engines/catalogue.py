@@ -1,6 +1,8 @@
 """Find a model by hub name or folder, and learn what kind it is."""
 
 import hashlib
+import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,9 +18,12 @@ from transformers.models.auto import modeling_auto
 from eliteplm.errors import InputError
 from eliteplm.prompts import Style
 
+TUNING_FILE = "eliteplm.json"
+ALLOW_CODE, ALLOW_PICKLE = "ELITEPLM_ALLOW_REMOTE_CODE", "ELITEPLM_ALLOW_PICKLE"
+
 _INSTRUCTED = re.compile(r"flan|instruct|(^|[/\-_])m?t0", re.IGNORECASE)
 _WINDOWS = ("max_position_embeddings", "max_encoder_position_embeddings", "n_positions", "seq_length")
-_MODEL_FILES = (".safetensors", ".bin", ".json", ".model", ".jinja", ".txt")
+_MODEL_FILES = (".safetensors", ".bin", ".json", ".model", ".jinja", ".txt", ".py")
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,12 @@ class ModelFacts:
     style: Style
     window: int
     settings: dict[str, Any]
+    kind: str
+    config_class: str
+    longest_output: int | None
+    """None for relative positions, which have no hard limit."""
+    prompts: dict[str, str]
+    """By task, for a model that was fine-tuned here."""
 
 
 def describe_model(model: str) -> ModelFacts:
@@ -55,7 +66,47 @@ def describe_model(model: str) -> ModelFacts:
     limits = [tokenizer.model_max_length, *(getattr(text_config, name, None) for name in _WINDOWS)]
     window = min((limit for limit in limits if isinstance(limit, int) and 0 < limit < 10**8), default=1024)
     settings = {name: value for name, value in own.to_diff_dict().items() if value is not None}
-    return ModelFacts(revision, style, window, settings)
+    longest = getattr(config, "max_position_embeddings", None) if config.is_encoder_decoder else window
+    notes = Path(model) / TUNING_FILE
+    tuned = json.loads(notes.read_text()) if notes.is_file() else None
+    style, prompts = (Style(tuned["style"]), {tuned["task"]: tuned["prompt"]}) if tuned else (style, {})
+    return ModelFacts(revision, style, window, settings, config.model_type, type(config).__name__, longest, prompts)
+
+
+def _allowed(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() in ("1", "true", "yes")
+
+
+def load_tokenizer(model: str, revision: str) -> Any:
+    with loading(model):
+        return transformers.AutoTokenizer.from_pretrained(model, **location(model, revision))
+
+
+def load_weights(kind: Any, model: str, revision: str, **options: Any) -> Any:
+    """`kind` is one of transformers' model classes."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    # Otherwise transformers asks the hub to convert a pickled model, and loads the result from a pull request.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    safe_only = None if _allowed(ALLOW_PICKLE) else True
+    with loading(model):
+        return kind.from_pretrained(model, use_safetensors=safe_only, **location(model, revision) | options)
+
+
+def writer_class(style: Style) -> Any:
+    return transformers.AutoModelForSeq2SeqLM if style.is_encoder_decoder else transformers.AutoModelForCausalLM
+
+
+def check_unchanged(model: str, revision: str) -> None:
+    if revision.startswith("sha256:") and folder_revision(model) != revision:
+        raise InputError(f"The files in {Path(model)} have changed since this began. Start anew.")
+
+
+def _pickled(model: str) -> InputError:
+    return InputError(
+        f"{model} has no weights in safetensors form. Pickled weights can run code, so they are refused "
+        f"unless whoever runs ElitePLM sets {ALLOW_PICKLE}=1."
+    )
 
 
 def find_revision(model: str) -> str:
@@ -63,13 +114,15 @@ def find_revision(model: str) -> str:
 
 
 def location(model: str, revision: str) -> dict[str, Any]:
-    """Arguments that make `from_pretrained` load this very revision, and run none of the model's own code."""
-    return {"trust_remote_code": False} | ({} if Path(model).is_dir() else {"revision": revision})
+    """Arguments that make `from_pretrained` load this very revision, and the model's own code only if allowed."""
+    return {"trust_remote_code": _allowed(ALLOW_CODE)} | ({} if Path(model).is_dir() else {"revision": revision})
 
 
 def folder_revision(folder: str) -> str:
     if not (Path(folder) / "config.json").is_file():
         raise InputError(f"The folder {folder} holds no model: it has no config.json.")
+    if any(Path(folder).glob("*.bin")) and not any(Path(folder).glob("*.safetensors")) and not _allowed(ALLOW_PICKLE):
+        raise _pickled(folder)
     digest = hashlib.sha256()
     for path in sorted(Path(folder).iterdir()):
         if path.suffix in _MODEL_FILES and path.is_file():
@@ -87,7 +140,12 @@ def loading(model: str) -> Iterator[None]:
         raise
     except (OSError, ValueError, ImportError) as error:
         if "trust_remote_code" in str(error):
-            raise InputError(f"{model} comes with code of its own, which ElitePLM does not run.") from error
+            raise InputError(
+                f"{model} comes with code of its own, which is refused unless whoever runs ElitePLM sets "
+                f"{ALLOW_CODE}=1."
+            ) from error
+        if re.search(r"(no|have a) file named.* model\.safetensors", str(error)) and not _allowed(ALLOW_PICKLE):
+            raise _pickled(model) from error
         raise InputError(f"{model} could not be loaded: {str(error).strip().splitlines()[0]}") from error
 
 
@@ -121,5 +179,6 @@ def _check_writes_text(model: str, config: Any) -> None:
         )
     else:
         writes = kind in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+    writes = writes or any(name.endswith(("CausalLM", "Seq2SeqLM")) for name in getattr(config, "auto_map", {}))
     if not writes or re.search("Classification|QuestionAnswering", heads):
         raise InputError(f"{model} ({heads or kind}) does not write text. Choose an encoder-decoder or a causal model.")

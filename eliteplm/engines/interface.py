@@ -1,19 +1,29 @@
 """What every engine takes and gives."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+import hashlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, Self
 
-from eliteplm.decoding import Settings, check_settings, resolve_settings
+from eliteplm.decoding import Settings
 from eliteplm.errors import InputError
-from eliteplm.prompts import Style, check_template, default_template
+from eliteplm.prompts import Shot, Style
 
-ENGINES = ("auto", "transformers")
+ENGINES = ("auto", "transformers", "ctranslate2", "endpoint")
+PRECISIONS = ("auto", "float32", "bfloat16", "int8")
+
+
+class NotConvertible(InputError):
+    """CTranslate2 cannot run this model, though transformers may."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """All that decides a run's texts. It is stored, so that a run resumes just as it began."""
+    """All that decides a run's texts. It is stored, so that a run resumes just as it began.
+
+    An endpoint has its address as `revision`, and a `window` of 0, for it is not known.
+    """
 
     model: str
     revision: str
@@ -24,6 +34,20 @@ class Plan:
     seed: int
     engine: str = "transformers"
     precision: str = "float32"
+    shots: list[Shot] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(**{**stored, "style": Style(stored["style"]), "shots": [Shot(*each) for each in stored["shots"]]})
+
+    @property
+    def warnings(self) -> list[str]:
+        found = []
+        if self.precision == "int8":
+            found.append("int8 changes the model under test: its texts differ, and can be clearly worse.")
+        if self.engine == "ctranslate2" and self.settings["do_sample"]:
+            found.append("CTranslate2 samples from one shared generator, so these texts cannot be repeated exactly.")
+        return found
 
 
 @dataclass(frozen=True)
@@ -31,11 +55,17 @@ class Request:
     key: str
     source: str
     answer: str = ""
+    sample: int = 0
+
+    def seed(self, run_seed: int) -> int:
+        """Its own seed, so that a sampled text does not depend on what is generated beside it."""
+        return int.from_bytes(hashlib.sha256(f"{run_seed}:{self.sample}:{self.key}".encode()).digest()[:7])
 
 
 @dataclass(frozen=True)
 class Generated:
     key: str
+    sample: int = 0
     text: str = ""
     stop_reason: str = ""
     """Either "end" (the model finished), "stop" (at a stop string) or "length"."""
@@ -46,37 +76,25 @@ class Generated:
 class Engine(Protocol):
     device: str
 
-    def generate(self, requests: Sequence[Request]) -> Iterator[list[Generated]]:
-        """Yield the results a batch at a time, in any order."""
+    def prompt(self, request: Request) -> str:
+        """What the model is given."""
+
+    def generate(
+        self, requests: Sequence[Request], done: Collection[tuple[str, int]] = ()
+    ) -> Iterator[list[Generated]]:
+        """Yield the results a batch at a time, in any order, leaving out the keys and samples in `done`."""
 
 
-def plan_run(
-    *,
-    task: str,
-    model: str,
-    settings: Mapping[str, Any] | None = None,
-    prompt: str = "",
-    seed: int = 0,
-    has_answers: bool = False,
-) -> Plan:
-    """Check a model and fill in the defaults, without fetching its weights."""
-    from eliteplm.engines.catalogue import describe_model
+def load_engine(plan: Plan, *, cache: Path | None = None) -> Engine:
+    """`cache` is the folder for converted models."""
+    if plan.engine == "endpoint":
+        from eliteplm.engines.endpoint_engine import EndpointEngine
 
-    if prompt:
-        check_template(prompt, has_answers=has_answers)
-    chosen = check_settings(settings or {})
-    facts = describe_model(model)
-    resolved = resolve_settings(task, facts.style, own=facts.settings, chosen=chosen)
-    if not facts.style.is_encoder_decoder and resolved["max_new_tokens"] >= facts.window:
-        raise InputError(
-            f"{model} holds {facts.window} tokens in all, so max_new_tokens={resolved['max_new_tokens']} "
-            "leaves no room for the source. Set it lower."
-        )
-    template = prompt or default_template(task, facts.style, has_answers=has_answers)
-    return Plan(model, facts.revision, facts.style, facts.window, template, resolved, seed)
+        return EndpointEngine(plan)
+    if plan.engine == "ctranslate2":
+        from eliteplm.engines.ctranslate2_engine import CTranslate2Engine
 
-
-def load_engine(plan: Plan) -> Engine:
+        return CTranslate2Engine(plan, cache)
     from eliteplm.engines.transformers_engine import TransformersEngine
 
     return TransformersEngine(plan)

@@ -1,19 +1,34 @@
 """Hooks into transformers' decoding loop that keep each text independent of its batch."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 
 from eliteplm.decoding import Settings
+from eliteplm.prompts import before_stop
+
+
+class _TopP(transformers.LogitsProcessor):
+    """transformers' top-p without its sort of indices, which on a CPU costs more than a small model does."""
+
+    def __init__(self, top_p: float) -> None:
+        self._top_p = top_p
+
+    def __call__(self, input_ids: Any, scores: Any) -> Any:
+        chances = scores.softmax(dim=-1)
+        rising = torch.from_numpy(np.sort(chances.numpy())) if chances.is_cpu else chances.sort().values
+        dropped = (rising.cumsum(dim=-1) <= 1 - self._top_p).sum(dim=-1, keepdim=True)
+        return scores.masked_fill(chances < rising.gather(1, dropped.clamp(max=scores.shape[1] - 1)), -torch.inf)
+
 
 # Each with the value that turns it off, in the order in which transformers applies them.
 _WARPERS: tuple[tuple[str, float, Callable[[Any], transformers.LogitsProcessor]], ...] = (
     ("temperature", 1, transformers.TemperatureLogitsWarper),
     ("top_k", 0, transformers.TopKLogitsWarper),
-    ("top_p", 1, transformers.TopPLogitsWarper),
+    ("top_p", 1, _TopP),
     ("min_p", 0, transformers.MinPLogitsWarper),
     ("typical_p", 1, transformers.TypicalLogitsWarper),
 )
@@ -25,18 +40,18 @@ class RowSampler(transformers.LogitsProcessor):
     With transformers' one global generator, a sampled text depends on what else is in its batch.
     """
 
-    def __init__(self, settings: Settings, seed: int, keys: Sequence[str]) -> None:
+    def __init__(self, settings: Settings, seeds: Sequence[int]) -> None:
         self._warpers = [make(settings[name]) for name, off, make in _WARPERS if settings.get(name, off) != off]
-        digests = (hashlib.sha256(f"{seed}:{key}".encode()).digest() for key in keys)
-        self._generators = [torch.Generator().manual_seed(int.from_bytes(digest[:7])) for digest in digests]
+        self._generators = [torch.Generator().manual_seed(seed) for seed in seeds]
 
     def __call__(self, input_ids: Any, scores: Any) -> Any:
         for warper in self._warpers:
             scores = warper(input_ids, scores)
-        cumulative = scores.double().softmax(dim=-1).cumsum(dim=-1)
+        # Apple's GPUs have no float64.
+        cumulative = (scores.cpu() if scores.is_mps else scores).softmax(dim=-1).cumsum(dim=-1, dtype=torch.float64)
         draws = torch.stack([torch.rand(1, generator=each, dtype=torch.float64) for each in self._generators])
-        chosen = torch.searchsorted(cumulative, draws.to(scores.device) * cumulative[:, -1:], right=True)
-        return torch.full_like(scores, -torch.inf).scatter(1, chosen, 0.0)
+        chosen = torch.searchsorted(cumulative, draws.to(cumulative.device) * cumulative[:, -1:], right=True)
+        return torch.full_like(scores, -torch.inf).scatter_(1, chosen.to(scores.device), 0.0)
 
 
 class RefuseNaN(transformers.LogitsProcessor):
@@ -46,12 +61,6 @@ class RefuseNaN(transformers.LogitsProcessor):
         if scores.isnan().any():
             raise FloatingPointError("the model gave NaN instead of probabilities")
         return scores
-
-
-def before_stop(text: str, stops: Sequence[str]) -> str | None:
-    """The text up to its first stop string, or None if it has none. Leading space stops nothing."""
-    text = text.lstrip()
-    return text[: min(found)] if (found := [text.index(stop) for stop in stops if stop in text]) else None
 
 
 class StopAtStrings(transformers.StoppingCriteria):

@@ -39,3 +39,17 @@ def _distinct(tokens: Sequence[Sequence[str]], keys: Sequence[str], n: int) -> S
     return Scores(
         f"distinct{n}", signature, list(keys), np.array(rows, dtype=float), grams=np.array(found, dtype=np.uint32)
     )
+
+
+def is_looping(text: str) -> bool:
+    """Whether most of a text repeats itself, or it ends on one phrase four times or more."""
+    tokens = words(flatten(text), "unicode")
+    grams = _grams(tokens, 4)
+    if len(grams) >= 8 and len(set(grams)) <= len(grams) / 2:
+        return True
+    tail = tokens[:-1]  # the length limit may have cut the last word
+    return any(
+        tail[-size * times :] == tail[-size:] * times
+        for size in range(1, 30)
+        if len(tail) >= size * (times := max(4, 8 // size))
+    )

@@ -59,7 +59,9 @@ def screen(work: Mapping[str, Work], criteria: Sequence[Ratings]) -> dict[str, S
             [(pattern, times)] = Counter(own.patterns).most_common(1)
             sameness, others = 100 * times / size, (everyone[pattern] - times + 1) / (screens - size + 2)
             # Where most texts are flawless, a careful rater repeats too, but marks down the same texts as the others.
-            straight = sameness >= 70 and (agreement or 0) < 0.4 and float(special.bdtrc(times - 1, size, others)) < 0.001
+            straight = (
+                sameness >= 70 and (agreement or 0) < 0.4 and float(special.bdtrc(times - 1, size, others)) < 0.001
+            )
         fast = len(own.seconds) >= 5 and paces[name] < max(2.0, usual_pace / 3)
         flags = {RANDOM: evidence > math.log(_ODDS), FAST: fast, STRAIGHT: straight}
         results[name] = Screening(

@@ -16,6 +16,8 @@ _COMMANDS = {
     "serve": ("site", "Run the web server and the workers."),
     "dataset": ("data", "Import or export a data set."),
     "generate": ("generate", "Have a model write a text for each source."),
+    "train": ("train", "Fine-tune a model on a data set."),
+    "model": ("train", "List, export or delete fine-tuned models."),
     "outputs": ("data", "Import or export systems' outputs."),
     "score": ("results", "Show each system's automatic scores."),
     "metrics": ("metrics", "Add BERTScore, or your own metric's scores."),

@@ -50,6 +50,7 @@ def pairs_option(flag: str, name: str, form: str, about: str) -> Callable[[Calla
 
 columns_option = pairs_option("--column", "columns", "FIELD=HEADER", "Take a field from a column of another name.")
 dataset_option = click.option("--dataset", "dataset_name", required=True, metavar="NAME", help="The data set.")
+queue_option = click.option("--queue", is_flag=True, help="Leave the work to the worker of `eliteplm serve`.")
 output_option = click.option("--output", metavar="FILE", help="Write to a file.  [default: standard output]")
 format_option = click.option(
     "--format", "kind", type=click.Choice(list(FORMATS)), help="[default: by --output's suffix, or table]"
@@ -90,14 +91,14 @@ def write(content: str | bytes | Iterable[str], path: str | None = None) -> None
         raise InputError(f"{path}: {error.strerror}.") from error
 
 
-def run_in_foreground(job: Job | None, label: str) -> None:
+def run_in_foreground(job: Job | None, label: str, *, unit: str = "texts") -> None:
     """Do a queued job here, with a progress bar. Ctrl-C cancels it and keeps what it has stored."""
     if job is None or (attempt := claim_job(job.pk)) is None:
         raise InputError(f"A worker has taken over {label}. Follow it in the admin.")
-    with tqdm(desc=label, unit=" texts", file=sys.stderr, mininterval=0.2 if sys.stderr.isatty() else 10) as bar:
+    with tqdm(desc=label, unit=f" {unit}", file=sys.stderr, mininterval=0.2 if sys.stderr.isatty() else 10) as bar:
 
         def show(progress: dict[str, Any]) -> None:
-            if "total" in progress:
+            if progress.get("total", bar.total) != bar.total:
                 bar.total = progress["total"]
                 bar.initial = bar.n = bar.last_print_n = progress["done"]
             bar.update(progress.get("done", bar.n) - bar.n)

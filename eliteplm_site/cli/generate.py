@@ -1,47 +1,92 @@
 """`eliteplm generate`."""
 
+from typing import Any
+
 import click
 
 from eliteplm.decoding import parse_settings
-from eliteplm_site.cli.console import POSITIVE, SEED, Command, dataset_option, pairs_option, run_in_foreground
+from eliteplm.engines import ENGINES, PRECISIONS
+from eliteplm.errors import InputError
+from eliteplm_site.cli.console import (
+    POSITIVE,
+    SEED,
+    Command,
+    dataset_option,
+    pairs_option,
+    queue_option,
+    run_in_foreground,
+    tell,
+)
 from generation.datasets import get_dataset
 from generation.outputs import tally
-from generation.runs import RunRequest, launch_run
+from generation.previewing import queue_preview
+from generation.runs import RunRequest, expand_grid, launch_batch
 
 
 @click.command(cls=Command)
 @dataset_option
-@click.option("--model", required=True, metavar="ID", help="A Hugging Face hub name, or a folder.")
-@click.option("--system", required=True, metavar="NAME", help="What reports call these texts.")
+@click.option(
+    "--model",
+    "models",
+    required=True,
+    multiple=True,
+    metavar="ID",
+    help="A hub name, a folder, or a model fine-tuned here.",
+)
+@click.option(
+    "--system", "systems", required=True, multiple=True, metavar="NAME", help="What reports call each model's texts."
+)
 @click.option("--limit", type=POSITIVE, metavar="N", help="Only the first N examples.")
-@click.option("--seed", type=SEED, default=0, metavar="N", help="For sampling.  [default: 0]")
-@click.option("--engine", default="auto", metavar="auto|transformers")
+@click.option(
+    "--seed", type=SEED, default=0, metavar="N", help="For sampling, and for drawing worked examples.  [default: 0]"
+)
+@click.option("--engine", type=click.Choice(ENGINES), default="auto")
+@click.option("--precision", type=click.Choice(PRECISIONS), default="auto")
 @pairs_option("--set", "settings", "KEY=VALUE", "A decoding setting, by transformers' name, such as num_beams=4.")
+@pairs_option("--grid", "grid", "KEY=A,B", "A run for each of these values of a setting, or of seed.")
 @click.option(
     "--prompt", default="", metavar="TEMPLATE", help="Replaces the default. It may use {source} and {answer}."
 )
-@click.option("--queue", is_flag=True, help="Leave the work to the worker of `eliteplm serve`.")
+@click.option("--shots", type=int, default=0, metavar="N", help="Worked examples to put in the prompt.")
+@click.option("--shots-from", default="", metavar="NAME", help="The data set to draw them from.")
+@click.option("--samples", type=int, default=1, metavar="N", help="Texts to sample for each source.")
+@click.option("--chat/--no-chat", default=True, help="Whether a chat model or an endpoint is asked as a chat.")
+@click.option("--preview", is_flag=True, help="Show the prompts and texts of three examples, and store no run.")
+@queue_option
 def generate(
     dataset_name: str,
-    model: str,
-    system: str,
+    models: tuple[str, ...],
+    systems: tuple[str, ...],
     limit: int | None,
-    seed: int,
-    engine: str,
     settings: dict[str, str],
-    prompt: str,
+    grid: dict[str, str],
+    preview: bool,
     queue: bool,
+    **options: Any,
 ) -> None:
     """Have a model write a text for each source, and score the texts.
 
     The same arguments again resume the run, and a larger --limit extends it.
     """
-    request = RunRequest(model, parse_settings(settings), prompt, seed, engine)
-    run = launch_run(
-        dataset=get_dataset(dataset_name), system=system, request=request, limit=limit, foreground=not queue
+    if len(models) != len(systems):
+        raise InputError("Give one --system for each --model.")
+    dataset, chosen = get_dataset(dataset_name), parse_settings(settings)
+    requests = expand_grid(
+        [(system, RunRequest(model, chosen, **options)) for system, model in zip(systems, models, strict=True)], grid
     )
-    if queue:
-        click.echo(f"Queued {run}.")
-    else:
-        run_in_foreground(run.job, run.system)
-        click.echo(f"{run}: {tally([run])[run.pk]}.")
+    if preview:
+        for system, request in requests:
+            run_in_foreground(job := queue_preview(dataset, system, request, foreground=True), system)
+            for each in job.result["outputs"]:
+                click.echo(
+                    f"== {system} on {each['key']} is given:\n{each['prompt']}\n== and writes:\n"
+                    f"{each['text'] or each['error']}\n"
+                )
+        return
+    for run in launch_batch(dataset=dataset, requests=requests, limit=limit, foreground=not queue):
+        if not queue:
+            run_in_foreground(run.job, run.system)
+            run.refresh_from_db()
+        for warning in run.warnings:
+            tell(f"Warning: {warning}")
+        click.echo(f"Queued {run}." if queue else f"{run}: {tally([run])[run.pk]}.")

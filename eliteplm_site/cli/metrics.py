@@ -5,7 +5,7 @@ import click
 from eliteplm.pairs import parse_list
 from eliteplm.readers import InputFile, read_scores
 from eliteplm.wording import count
-from eliteplm_site.cli.console import Group, columns_option, dataset_option, run_in_foreground, tell_notes
+from eliteplm_site.cli.console import Group, columns_option, dataset_option, queue_option, run_in_foreground, tell_notes
 from generation.bertscoring import DEFAULT_MODEL, queue_bertscore
 from generation.datasets import get_dataset
 from generation.scoring import import_scores, output_keys
@@ -35,7 +35,7 @@ def metrics_import(
 @dataset_option
 @click.option("--model", default=DEFAULT_MODEL, show_default=True, metavar="ID")
 @click.option("--layer", type=int, metavar="N", help="[default: the usual one for the model]")
-@click.option("--queue", is_flag=True, help="Leave the work to the worker of `eliteplm serve`.")
+@queue_option
 def bertscore(dataset_name: str, model: str, layer: int | None, queue: bool) -> None:
     """Compute BERTScore for every system of a data set."""
     job = queue_bertscore(get_dataset(dataset_name), model=model, layer=layer, foreground=not queue)

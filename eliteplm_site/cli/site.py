@@ -14,7 +14,8 @@ _port = click.option("--port", type=click.IntRange(1, 65535), default=8000, meta
 @click.command(cls=Command)
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
 @_port
-def serve(host: str, port: int) -> None:
+@click.option("--model-workers", type=click.IntRange(1, 64), metavar="N", help="[default: one for each GPU, or one]")
+def serve(host: str, port: int, model_workers: int | None) -> None:
     """Run the web server and the workers, until Ctrl-C or SIGTERM."""
 
     def announce(url: str) -> None:
@@ -22,7 +23,7 @@ def serve(host: str, port: int) -> None:
         if not accounts.has_account():
             click.echo(f"\nThere is no account yet. Make yours here:\n  {url}{accounts.setup_path()}\n")
 
-    serving.serve(host=host, port=port, on_ready=announce)
+    serving.serve(host=host, port=port, on_ready=announce, model_workers=model_workers)
 
 
 @click.command(cls=Command)

@@ -1,5 +1,5 @@
 """Admin pages for data sets and runs."""
 
-from generation.admin import datasets, runs
+from generation.admin import datasets, runs, tunings
 
-__all__ = ["datasets", "runs"]
+__all__ = ["datasets", "runs", "tunings"]

@@ -1,13 +1,17 @@
 """Forms for importing files and launching a batch."""
 
 from pathlib import PurePath
+from typing import Any
 
 from django import forms
 
+from eliteplm.decoding import parse_settings
+from eliteplm.engines import ENGINES, PRECISIONS
 from eliteplm.names import MAX_LENGTH
 from eliteplm.tasks import TASKS
 from generation.admin.pages import PairsField
-from generation.models import Dataset
+from generation.models import Dataset, Job, Tuning
+from generation.runs import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid
 
 SUGGESTED_MODELS = {
     "google/flan-t5-small": "0.3 GB, follows instructions",
@@ -60,14 +64,13 @@ class OutputsForm(forms.Form):
 
 
 class LaunchForm(forms.Form):
-    advanced = ("seed", "settings", "prompt")
+    advanced = ("seed", "settings", "grid", "prompt", "shots", "shots_from", "samples", "engine", "precision", "plain")
 
     dataset = forms.ModelChoiceField(Dataset.objects.all(), label="Data set", empty_label=None)
     suggested = forms.MultipleChoiceField(
         label="Models",
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        choices=[(model, f"{model} ({about})") for model, about in SUGGESTED_MODELS.items()],
     )
     models = forms.CharField(
         label="Other models",
@@ -91,13 +94,60 @@ class LaunchForm(forms.Form):
         example="num_beams=4\nmax_new_tokens=60",
         help_text="Changes to the defaults for the task and model, by transformers' names.",
     )
+    grid = PairsField(
+        form="KEY=A,B",
+        example="num_beams=1,4\nmax_new_tokens=30,60",
+        help_text="A run for each model and combination. It takes seed too.",
+    )
     prompt = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 3, "placeholder": "Write a headline for this article: {source}"}),
         help_text="Replaces each model's default prompt. {source} and {answer} are filled in.",
     )
 
-    def systems(self) -> list[tuple[str, str]]:
+    shots = forms.IntegerField(label="Worked examples in the prompt", required=False, min_value=0, max_value=MOST_SHOTS)
+    shots_from = forms.ModelChoiceField(
+        Dataset.objects.all(),
+        label="Drawn from",
+        required=False,
+        help_text="Another data set, such as the training set.",
+    )
+    samples = forms.IntegerField(
+        label="Samples for each source",
+        required=False,
+        min_value=1,
+        max_value=MOST_SAMPLES,
+        help_text="Scores and studies use the first.",
+    )
+    engine = forms.ChoiceField(
+        required=False,
+        choices=[(name, name) for name in ENGINES],
+        help_text="auto takes the fastest that gives the same texts. An endpoint is set with ELITEPLM_ENDPOINT_URL.",
+    )
+    precision = forms.ChoiceField(
+        required=False,
+        choices=[(name, name) for name in PRECISIONS],
+        help_text="auto is float32, or bfloat16 on a GPU that has it. int8 is faster, but changes the model "
+        "under test.",
+    )
+    plain = forms.BooleanField(label="Continue the prompt as plain text, even with a chat model", required=False)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        suggested = self.fields["suggested"]
+        assert isinstance(suggested, forms.MultipleChoiceField)
+        tuned = Tuning.objects.filter(job__status=Job.Status.DONE).values_list("name", "dataset__name")
+        about = {name: f"fine-tuned here, on {dataset}" for name, dataset in tuned} | SUGGESTED_MODELS
+        suggested.choices = [(model, f"{model} ({text})") for model, text in about.items()]
+
+    def requests(self) -> Requests:
+        data = self.cleaned_data
+        shared = {name: data[name] for name in ("seed", "engine", "precision", "samples", "shots") if data[name]}
+        shared |= {"settings": parse_settings(data["settings"]), "prompt": data["prompt"].replace("\r\n", "\n")}
+        shared |= {"shots_from": str(data["shots_from"] or ""), "chat": not data["plain"]}
+        return expand_grid([(name, RunRequest(model, **shared)) for name, model in self._systems()], data["grid"])
+
+    def _systems(self) -> list[tuple[str, str]]:
         """Each system's name and its model."""
         lines = [
             *self.cleaned_data["suggested"],

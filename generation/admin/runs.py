@@ -4,22 +4,22 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from eliteplm.decoding import parse_settings
-from eliteplm.errors import InputError
 from eliteplm.metrics import metric_label
 from eliteplm.metrics.catalogue import BUILT_IN, DESCRIPTIVE, in_metric_order
 from generation.admin.forms import LaunchForm
 from generation.admin.pages import PagesAdmin, download, form_page, job_status, page, posted
 from generation.jobs.queue import cancel_job
-from generation.models import Dataset, Run
+from generation.models import Dataset, Job, Run
 from generation.outputs import export_outputs, tally
-from generation.runs import RunRequest, launch_batch, resume_run
+from generation.previewing import queue_preview
+from generation.runs import launch_batch, resume_run
 from generation.scoring import as_scores
 
 _RUNS = Run.objects.select_related("dataset", "job")
@@ -31,17 +31,26 @@ def launch(request: HttpRequest) -> HttpResponse:
         messages.info(request, "Import a data set first. Models then write a text for each of its sources.")
         return redirect("admin:generation_dataset_add")
 
+    def show(form: LaunchForm, previews: list[Job]) -> HttpResponse:
+        return page(request, "generation/launch.html", "Generate", context | {"form": form, "previews": previews})
+
     def start(form: LaunchForm) -> HttpResponse:
-        data = form.cleaned_data
-        if not form.systems():
-            raise InputError("Choose at least one model.")
-        settings, prompt = parse_settings(data["settings"]), data["prompt"].replace("\r\n", "\n")
-        requests = [(name, RunRequest(model, settings, prompt, data["seed"] or 0)) for name, model in form.systems()]
-        launch_batch(dataset=data["dataset"], requests=requests, limit=data["limit"])
-        return redirect("admin:generation_run_batch", data["dataset"].pk)
+        dataset = form.cleaned_data["dataset"]
+        if "preview" in request.POST:
+            with transaction.atomic():
+                return show(form, [queue_preview(dataset, *each) for each in form.requests()])
+        launch_batch(dataset=dataset, requests=form.requests(), limit=form.cleaned_data["limit"])
+        return redirect("admin:generation_run_batch", dataset.pk)
 
     lead = "Each model writes a text for every source, in the background. Its first run downloads it."
-    return form_page(request, LaunchForm(**posted(request)), start, title="Generate", lead=lead, verb="Launch")
+    context: dict[str, Any] = {"lead": lead, "verb": "Launch"}
+    return form_page(
+        request, LaunchForm(**posted(request)), start, title="Generate", template="generation/launch.html", **context
+    )
+
+
+def preview(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "generation/_preview.html", {"job": get_object_or_404(Job, pk=pk, kind="preview")})
 
 
 def _card(run: Run) -> dict[str, Any]:
@@ -71,13 +80,13 @@ def status(request: HttpRequest, pk: int) -> HttpResponse:
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(_RUNS, pk=pk)
-    outputs = Paginator(run.outputs.select_related("example").order_by("example__position"), 20)
+    outputs = Paginator(run.outputs.select_related("example").order_by("example__position", "sample"), 20)
     shown = outputs.get_page(request.GET.get("page"))
     stored = {score.metric: as_scores(score) for score in run.scores.all()}
     keys = [output.example.key for output in shown]
     each = {metric_label(metric): stored[metric].only(keys).each() for metric in in_metric_order(stored)}
     rows = [
-        (output, [(label, values[key]) for label, values in each.items() if key in values])
+        (output, [(label, values[key]) for label, values in each.items() if key in values and not output.sample])
         for output, key in zip(shown, keys, strict=True)
     ]
     return page(
@@ -120,6 +129,7 @@ class RunAdmin(PagesAdmin):
     ordering = ["-pk"]
     pages = {
         "add": ("add/", launch, "add"),
+        "preview": ("preview/<int:pk>/", preview, "add"),
         "batch": ("on/<int:pk>/", batch, "view"),
         "change": ("<int:pk>/", detail, "view"),
         "card": ("<int:pk>/card/", card, "view"),

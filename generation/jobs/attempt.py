@@ -34,6 +34,7 @@ class Attempt:
     job_id: int
     number: int
     on_progress: Callable[[dict[str, Any]], None] | None = None
+    """Set when the job runs in the foreground."""
 
     @property
     def _row(self) -> QuerySet[Job]:

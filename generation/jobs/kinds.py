@@ -14,6 +14,9 @@ class Kind:
 
 KINDS = {
     "generate": Kind("generation.generating.execute", MODEL_QUEUE),
+    "help": Kind("generation.generating.assist", MODEL_QUEUE),
+    "train": Kind("generation.tuning.execute", MODEL_QUEUE),
+    "preview": Kind("generation.previewing.execute", QUICK_QUEUE),
     "bertscore": Kind("generation.bertscoring.execute", MODEL_QUEUE),
     "score": Kind("generation.scoring.execute", QUICK_QUEUE),
 }

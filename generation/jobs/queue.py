@@ -5,7 +5,7 @@ from typing import Any
 
 from celery import current_app
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from generation.jobs.kinds import KINDS
@@ -17,11 +17,13 @@ _REDISPATCH = timedelta(minutes=5)
 _MAX_CRASHES = 3
 
 
-def queue_job(job: Job | None, *, kind: str, arguments: dict[str, Any], dispatch: bool = True) -> Job:
+def queue_job(
+    job: Job | None, *, kind: str, arguments: dict[str, Any], dispatch: bool = True, leader: Job | None = None
+) -> Job:
     """Queue a new job, or an old one afresh. Whoever was working on the old one loses it."""
     fresh = {"kind": kind, "arguments": arguments, "status": Job.Status.QUEUED, "seen_at": timezone.now()}
     if job is None:
-        job = Job.objects.create(**fresh)
+        job = Job.objects.create(**fresh, leader=leader)
     else:
         Job.objects.filter(pk=job.pk).update(**fresh, crashes=0, cancel_requested=False, error="", seconds_left=None)
         job.refresh_from_db()
@@ -37,7 +39,7 @@ def _dispatch(job: Job) -> None:
 
 def cancel_job(job: Job) -> None:
     """A queued job stops at once; a running one after its current batch."""
-    row = Job.objects.filter(pk=job.pk)
+    row = Job.objects.filter(Q(pk=job.pk) | Q(leader=job))
     row.filter(status=Job.Status.QUEUED).update(status=Job.Status.CANCELLED)
     row.filter(status=Job.Status.RUNNING).update(cancel_requested=True)
 

@@ -1,3 +1,5 @@
+import uuid
+
 import django.db.models.deletion
 from django.db import migrations, models
 
@@ -37,6 +39,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Example",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("position", models.PositiveIntegerField()),
+                ("key", models.CharField(max_length=200)),
+                ("source", models.TextField()),
+                ("references", models.JSONField(default=list)),
+                ("answer", models.TextField(blank=True)),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="examples", to="generation.dataset"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -65,22 +84,15 @@ class Migration(migrations.Migration):
                 ("total", models.PositiveIntegerField(default=0)),
                 ("seconds_left", models.FloatField(null=True)),
                 ("error", models.TextField(blank=True)),
+                ("result", models.JSONField(default=dict)),
                 ("seen_at", models.DateTimeField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Example",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("position", models.PositiveIntegerField()),
-                ("key", models.CharField(max_length=200)),
-                ("source", models.TextField()),
-                ("references", models.JSONField(default=list)),
-                ("answer", models.TextField(blank=True)),
                 (
-                    "dataset",
+                    "leader",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="examples", to="generation.dataset"
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="helpers",
+                        to="generation.job",
                     ),
                 ),
             ],
@@ -108,6 +120,8 @@ class Migration(migrations.Migration):
                 ("plan", models.JSONField(default=dict)),
                 ("environment", models.JSONField(default=dict)),
                 ("limit", models.PositiveIntegerField(null=True)),
+                ("samples", models.PositiveSmallIntegerField(default=1)),
+                ("warnings", models.JSONField(default=list)),
                 ("scored_outputs", models.PositiveIntegerField(default=0)),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="started")),
                 (
@@ -128,6 +142,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Part",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.PositiveIntegerField()),
+                ("attempt", models.PositiveIntegerField(default=0)),
+                (
+                    "holder",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="generation.job"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="parts", to="generation.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Output",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -139,6 +173,7 @@ class Migration(migrations.Migration):
                 ),
                 ("stop_reason", models.CharField(blank=True, max_length=10)),
                 ("source_cut", models.BooleanField(default=False)),
+                ("looping", models.BooleanField(default=False)),
                 ("error", models.TextField(blank=True)),
                 (
                     "example",
@@ -172,6 +207,51 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Tuning",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200, unique=True)),
+                ("base", models.CharField(max_length=300, verbose_name="base model")),
+                ("recipe", models.JSONField()),
+                ("plan", models.JSONField(default=dict)),
+                ("curve", models.JSONField(default=list)),
+                ("warnings", models.JSONField(default=list)),
+                ("key", models.UUIDField(default=uuid.uuid4)),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="started")),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="tunings",
+                        to="generation.dataset",
+                        verbose_name="data set",
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="tuning",
+                        to="generation.job",
+                    ),
+                ),
+                (
+                    "validation",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="generation.dataset",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "fine-tuned model",
+                "ordering": ["-pk"],
+            },
+        ),
         migrations.AddConstraint(
             model_name="example",
             constraint=models.UniqueConstraint(fields=("dataset", "key"), name="example_key_once"),
@@ -183,6 +263,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="run",
             constraint=models.UniqueConstraint(fields=("dataset", "system"), name="system_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="part",
+            constraint=models.UniqueConstraint(fields=("run", "start"), name="part_once"),
         ),
         migrations.AddConstraint(
             model_name="output",

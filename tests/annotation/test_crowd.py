@@ -1,9 +1,11 @@
 import csv
 import io
 import re
+from datetime import timedelta
 
 import pytest
 from django.core import serializers
+from django.utils import timezone
 
 from annotation.blind.answering import submit
 from annotation.blind.enrolment import enrol
@@ -215,3 +217,11 @@ def test_erasing_leaves_no_trace_of_a_person(cli):
     assert not Answer.objects.exists()
     assert not Slot.objects.exclude(holder=None).exists()
     assert "does not work" in person.reload()
+
+
+def test_a_drop_out_frees_their_place():
+    study = on_prolific(crowd={"max_annotators": 1})
+    arrive(study, "p1").start()
+    assert codes(arrive(study, "p2").page) == {"CFULL"}
+    Participant.objects.update(seen_at=timezone.now() - timedelta(hours=1))
+    assert 'id="rating"' in arrive(study, "p2").start()

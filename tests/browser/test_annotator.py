@@ -174,6 +174,7 @@ def test_answers_survive_a_refresh_a_dropped_connection_and_a_lost_reply(study):
     page.context.set_offline(True)
     press(page, *"32h", "Enter")
     expect(page.locator("#unsent")).to_be_visible()
+    page.locator("[name=accuracy][value='1']").check()
     page.context.set_offline(False)
     at_item(page, 2)
 
@@ -183,6 +184,8 @@ def test_answers_survive_a_refresh_a_dropped_connection_and_a_lost_reply(study):
     page.get_by_role("link", name="Back").click()
     expect(page.locator("h1:focus")).to_contain_text("Your last answers")
     press(page, "2", "Enter")
+    at_item(page, 3)
+    page.reload()
     at_item(page, 3)
     page.get_by_text("Skip or flag this one").click()
     page.get_by_label("What is wrong?").fill("5 is not an answer here")

@@ -1,9 +1,14 @@
+import json
+import threading
+import time
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from eliteplm.errors import InputError
 from eliteplm.readers import ExampleRecord
+from generation import generating, parts
 from generation.jobs import queue
 from generation.jobs.attempt import Superseded, claim_job
 from generation.models import Job, Run
@@ -61,13 +66,14 @@ def test_a_cancelled_run_resumes_to_the_texts_of_an_unbroken_one(launch):
 
     def cancel_after_a_batch(progress):
         if progress.get("done"):
-            estimates.append(progress["seconds_left"])
+            estimates.append(Job.objects.get(pk=run.job_id).seconds_left)
             queue.cancel_job(run.job)
 
     attempt.on_progress = cancel_after_a_batch
     attempt.execute()
     run.refresh_from_db()
-    assert (run.job.status, len(texts(run)), run.scored_outputs) == ("cancelled", 8, 8)
+    assert run.job.status == "cancelled"
+    assert 0 < len(texts(run)) == run.scored_outputs < 20
     assert estimates[0] > 0
     resume_run(run)
     assert texts(finish(run)) == texts(finish(launch("unbroken")))
@@ -133,3 +139,68 @@ def test_the_admin_cancels_and_resumes(admin_client, launch):
     assert ">Cancel<" in admin_client.post(f"/admin/generation/run/{run.pk}/resume/", follow=True).text
     Job.objects.update(status="running", stage="Generating", done=5, total=20, seconds_left=300)
     assert "5 of 20, about 5 min left" in admin_client.get(f"/admin/generation/run/{run.pk}/card/").text
+
+
+def test_engine_and_precision_are_part_of_a_runs_identity(generate):
+    generate("--limit", 2)
+    generate("--limit", 3, "--engine", "transformers", "--precision", "float32")
+    assert "with engine 'transformers', not 'ctranslate2'" in generate("--engine", "ctranslate2", fails=True).stderr
+    assert "with precision 'float32', not 'int8'" in generate("--precision", "int8", fails=True).stderr
+
+
+def test_int8_comes_with_a_warning_wherever_its_scores_go(generate, cli):
+    assert "int8 changes the model" in generate("--limit", 2, "--precision", "int8").stderr
+    assert "int8 changes the model" in cli("score", "--dataset", "stories").stdout
+
+
+def test_several_samples_and_a_grid(generate, cli):
+    generate("--limit", 2, "--samples", 3, "--grid", "temperature=0.7,1.5", "--grid", "seed=1")
+    rows = [json.loads(line) for line in cli("outputs", "export", "--dataset", "stories").stdout.splitlines()]
+    assert [(row["system"], row["sample"]) for row in rows if row["id"] == "e0"] == [
+        (f"tiny temperature={value} seed=1", sample) for value in (0.7, 1.5) for sample in range(3)
+    ]
+    assert len({row["text"] for row in rows}) > 6
+    scores = json.loads(cli("score", "--dataset", "stories", "--format", "json").stdout)["systems"]
+    assert {each["rouge1"]["n"] for each in scores.values()} == {2}
+    assert "need do_sample" in generate("--samples", 2, "--set", "do_sample=false", fails=True).stderr
+
+
+def test_a_preview_shows_three_prompts_with_their_worked_examples_and_stores_no_run(
+    generate, admin_client, stories, models
+):
+    make_dataset(
+        name="train", examples=[ExampleRecord("seen", text(3), ("w1",)), ExampleRecord("new", "the river", ("w2",))]
+    )
+    shown = generate("--preview", "--prompt", "{source} Summary:", "--shots", 1, "--shots-from", "train").stdout
+    assert shown.count("is given:\nthe river Summary: w2 w") == 3
+    form = {"dataset": stories.pk, "models": models.causal, "settings": "max_new_tokens=8", "preview": ""}
+    [job] = admin_client.post("/admin/generation/run/add/", form).context["previews"]
+    claim_job(job.pk).execute()
+    assert admin_client.get(f"/admin/generation/run/preview/{job.pk}/").text.count("What the model is given") == 3
+    assert not Run.objects.filter(kind="generated").exists()
+
+
+def test_two_workers_share_a_run_and_one_that_dies_loses_nothing(transactional_db, launch, monkeypatch):
+    monkeypatch.setattr(parts, "_TEXTS", 3)
+    monkeypatch.setattr(queue, "_dispatch", lambda job: None)
+    alone, run = texts(finish(launch("alone"))), launch()
+    do, helped = generating._Worker._do, threading.Event()
+
+    def helper_dies_in_its_second_part(worker, part):
+        if worker._attempt.job_id == run.job_id:
+            assert helped.wait(60)
+        elif run.outputs.exists():
+            helped.set()
+            raise InputError("The machine is gone.")
+        do(worker, part)
+
+    def work(role):
+        while role == "helper" and not (job := run.job.helpers.first()):
+            time.sleep(0.05)
+        claim_job(run.job_id if role == "leader" else job.pk).execute()
+
+    monkeypatch.setattr(generating._Worker, "_do", helper_dies_in_its_second_part)
+    at_once(work, ["leader", "helper"])
+    run.refresh_from_db()
+    assert (run.job.status, run.job.done, texts(run)) == ("done", 20, alone)
+    assert sorted(run.job.helpers.values_list("status", flat=True)) == ["cancelled", "failed"]

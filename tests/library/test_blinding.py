@@ -25,6 +25,7 @@ from eliteplm.stats.screening import Work, screen
         ("the girls ' room is ` tidy ' .", "the girls' room is 'tidy'."),
         ("It was *very* dark; 2 * 3 = 6, and .5 is -3 less", "It was very dark; 2 * 3 = 6, and .5 is -3 less"),
         ("火车 早 到 了 。", "火车早到了。"),
+        ("the 'S&P 500' rose, said Unk: „Hallo“ and 3 −5", "the 'S&P 500' rose, said Unk: \"Hallo\" and 3 −5"),
         ("مرحبا بالعالم", "مرحبا بالعالم"),
     ],
 )
@@ -33,6 +34,7 @@ def test_the_clean_up(stored, shown):
 
 
 def test_the_source_shows_what_belongs_together():
+    assert clean("On March 3, 500 fans came.", source="It holds 13,500.") == "On March 3, 500 fans came."
     assert (
         clean("a 22 - year - old won 3 , 000 - or so", source="The 22-year-old won 3,000.")
         == "a 22-year-old won 3,000 – or so"

@@ -1,10 +1,12 @@
 import json
 import signal
 import socket
+import sqlite3
 import stat
 import subprocess
 import sys
 import time
+from contextlib import closing
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
@@ -81,3 +83,29 @@ def test_nothing_outlives_the_server_even_in_the_middle_of_a_run(site, models, h
         server.send_signal(how)
         alive = psutil.wait_procs(family, timeout=20)[1]
         assert [each.cmdline() for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_a_run_that_is_killed_again_and_again_resumes_by_itself_to_the_same_texts(site, models):
+    (site.folder / "prompts.txt").write_text("".join(f"{text(4, n)} {text(n % 9)}\n" for n in range(1500)))
+    site.run("dataset", "import", "prompts.txt", "--name", "d", "--task", "story-generation")
+    common = ["generate", "--dataset", "d", "--model", models.causal, "--set", "max_new_tokens=40", "--seed", 7]
+    site.run(*common, "--system", "whole")
+    site.run(*common, "--system", "broken", "--queue")
+
+    def stored():
+        with closing(sqlite3.connect(site.folder / "home/eliteplm.sqlite3", timeout=30)) as database:
+            return database.execute("select count(*) from generation_output").fetchone()[0] - 1500
+
+    with site.serving():
+        for enough in (100, 700, 1500):
+            deadline = time.monotonic() + 120
+            while stored() < enough and time.monotonic() < deadline:
+                time.sleep(0.02)
+            family = psutil.Process(site.server.pid).children(recursive=True)
+            for child in family if enough < 1500 else ():
+                if "generation.jobs.child" in child.cmdline():
+                    child.kill()
+    whole, broken = (
+        site.run("outputs", "export", "--dataset", "d", "--system", name).stdout for name in ("whole", "broken")
+    )
+    assert broken.replace('"broken"', '"whole"') == whole

@@ -7,7 +7,7 @@ from django import forms
 from eliteplm.design import PROTOCOLS, Design
 from eliteplm.design.schema import DEFAULT_SAMPLE
 from eliteplm.names import GOLD, MAX_LENGTH
-from eliteplm.pairs import parse_list, parse_pairs
+from eliteplm.pairs import parse_pairs
 from generation.models import Dataset
 from generation.outputs import tally
 
@@ -92,6 +92,12 @@ class DesignForm(SampleForm):
         help_text="So many items; 0 for none. Its words are scrambled, and it looks like any other item.",
     )
 
+    damaged_on = forms.CharField(
+        label="Which must score low on",
+        required=False,
+        help_text="A question's key. Empty for fluency, or else overall.",
+    )
+
     def part(self, *names: str) -> list[Any]:
         return [self[name] for name in names]
 
@@ -105,7 +111,7 @@ class DesignForm(SampleForm):
 
     @property
     def check_fields(self) -> list[Any]:
-        return self.part("attention_every", "damaged_every")
+        return self.part("attention_every", "damaged_every", "damaged_on")
 
 
 _KINDS = {
@@ -138,8 +144,8 @@ class PracticeForm(forms.Form):
     answer = forms.CharField(required=False, help_text="For question generation")
     text = Prose(required=True)
     second_text = Prose(help_text="Text B")
-    expect = forms.CharField(
-        label="Right answers", required=False, help_text="Such as fluency=1-2, turing=machine, or overall=a"
+    expect = Lines(
+        label="Right answers", help_text="One on each line, such as fluency=1-2, turing=machine or overall=a"
     )
     feedback = Prose(help_text="Why, in Markdown")
 
@@ -148,7 +154,7 @@ class PracticeForm(forms.Form):
         return {
             **{name: data[name] for name in ("source", "answer", "feedback")},
             "texts": list(filter(None, [data["text"], data["second_text"]])),
-            "expect": parse_pairs(parse_list(data["expect"]), form="KEY=ANSWER"),
+            "expect": parse_pairs(data["expect"], form="KEY=ANSWER"),
         }
 
 
@@ -166,7 +172,7 @@ def row_sets(design: Design, data: Any) -> dict[str, Any]:
     practice = [
         each.model_dump()
         | dict(zip(("text", "second_text"), each.texts, strict=False))
-        | {"expect": ", ".join(f"{key}={value}" for key, value in each.expect.items())}
+        | {"expect": [f"{key}={value}" for key, value in each.expect.items()]}
         for each in design.practice
     ]
     lists: dict[str, tuple[type[forms.Form], list[dict[str, Any]]]] = {

@@ -111,7 +111,8 @@ def _run(study: Study, run: Run, keys: list[str]) -> dict[str, Any]:
         scores.append(vars(own) | {"rows": own.rows.tolist(), "grams": grams, "whole": stored.summary})
     return {
         "system": run.system,
-        "plan": run.plan and run.plan | {"model": public_name(run.plan["model"])},
+        "plan": public_plan(run),
+        "warnings": run.warnings,
         "environment": run.environment,
         "outputs": [
             dict(zip(schema.BundleOutput.model_fields, row, strict=True))
@@ -121,6 +122,10 @@ def _run(study: Study, run: Run, keys: list[str]) -> dict[str, Any]:
     }
 
 
-def public_name(model: str) -> str:
-    """A hub name as it is; of a folder, only its own name, since its path may name a person."""
-    return PurePath(model).name if PurePath(model).is_absolute() else model
+def public_plan(run: Run) -> dict[str, Any]:
+    """A run's plan without a folder's path, which may name a person, or an endpoint's address."""
+    if not run.plan:
+        return {}
+    model = run.request.get("model") or run.plan["model"]
+    revision = "unknown" if run.plan.get("engine") == "endpoint" else run.plan.get("revision")
+    return dict(run.plan, model=PurePath(model).name if PurePath(model).is_absolute() else model, revision=revision)

@@ -84,6 +84,7 @@ class BundleRun(Document):
     system: Name
     plan: dict[str, Any]
     environment: dict[str, Any]
+    warnings: list[Text]
     outputs: list[BundleOutput]
     scores: list[BundleScore]
 

@@ -159,6 +159,7 @@ def _store_dataset(data: schema.BundleDataset) -> Dataset:
                 "kind": Run.Kind.REFERENCE if each.system == GOLD else Run.Kind.IMPORTED,
                 "plan": each.plan,
                 "environment": each.environment,
+                "warnings": each.warnings,
                 "scored_outputs": len(each.outputs) if each.scores else 0,
             },
         )

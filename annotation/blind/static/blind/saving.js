@@ -26,7 +26,8 @@
   function restore() {
     const shown = form() && nameOf(fieldsOf(form()));
     for (const [name, value] of Object.entries(drafts()[shown]?.fields ?? {})) {
-      if (name !== "do" && form().elements[name]) form().elements[name].value = value;
+      const field = name !== "do" && form().elements.namedItem(name);
+      if (field) field.value = value;
     }
     // A correction that was begun and cancelled must not come back as if it had been saved.
     drafts((all) => Object.keys(all).forEach((name) => name.endsWith(":correct") && name !== shown && !all[name].unsent && delete all[name]));
@@ -41,7 +42,9 @@
   }
 
   function remember(event) {
-    if (event.target.form && event.target.form === form()) keep(fieldsOf(form()), false);
+    if (!event.target.form || event.target.form !== form()) return;
+    const fields = fieldsOf(form());
+    keep(fields, Boolean(drafts()[nameOf(fields)]?.unsent) && !form().querySelector(":invalid"));
   }
 
   document.addEventListener("input", remember);

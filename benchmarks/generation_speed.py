@@ -1,0 +1,125 @@
+"""Whole runs through the product, beside transformers one text at a time and beside bare CTranslate2.
+
+Each contender is a fresh process with the same threads, precision, prompts and settings, timed from start to exit.
+Ours also plans, stores and scores. Converting the model is done beforehand for both.
+"""
+
+import argparse
+import csv
+import json
+import sqlite3
+import sys
+import time
+from contextlib import closing
+
+from benchmarks.reference import Scratch, reference_data
+
+WORKLOADS = {
+    "t5-beams": ("google-t5/t5-small", "summarization", 128, []),
+    "bart-beams": ("facebook/bart-large-cnn", "summarization", 16, []),
+    "gpt2-sampling": ("distilbert/distilgpt2", "story-generation", 32, ["max_new_tokens=200"]),
+    "t5-greedy": ("google-t5/t5-small", "summarization", 64, ["num_beams=1"]),
+}
+# The scripts that a researcher would write. They read the product's own plan, so that nothing else differs.
+START = """
+import json, sys, transformers
+plan, sources = json.load(open("plan.json")), json.load(open("sources.json"))
+settings, prompts = plan["settings"], [plan["prompt"].replace("{source}", source) for source in sources]
+tokenizer = transformers.AutoTokenizer.from_pretrained(plan["model"])
+"""
+ONE_AT_A_TIME = """
+causal = plan["style"] == "causal"
+kind = transformers.AutoModelForCausalLM if causal else transformers.AutoModelForSeq2SeqLM
+model = kind.from_pretrained(plan["model"])
+texts, extra = [], {"top_k": 0} if causal else {"max_length": None, "min_length": 0}
+for prompt in prompts:
+    given = tokenizer(prompt, truncation=True, max_length=plan["window"], return_tensors="pt")
+    [row] = model.generate(**given, **settings, **extra)
+    texts.append(tokenizer.decode(row[given.input_ids.shape[1] * causal :], skip_special_tokens=True).strip())
+print(json.dumps(texts))
+"""
+BARE = """
+import ctranslate2, os
+model = ctranslate2.Translator(sys.argv[1], compute_type="float32", intra_threads=int(os.environ["OMP_NUM_THREADS"]))
+ids = tokenizer(prompts, truncation=True, max_length=plan["window"]).input_ids
+rows = list(map(tokenizer.convert_ids_to_tokens, ids))
+results = model.translate_batch(
+    rows, [["<s>"]] * len(rows) if "bart" in plan["model"] else None, max_batch_size=8, beam_size=settings["num_beams"],
+    length_penalty=settings.get("length_penalty", 1), no_repeat_ngram_size=settings["no_repeat_ngram_size"],
+    max_decoding_length=settings["max_new_tokens"], min_decoding_length=settings.get("min_new_tokens", 1),
+)
+print(json.dumps([tokenizer.convert_tokens_to_string(each.hypotheses[0]) for each in results]))
+"""
+
+
+def examples(task, count):
+    if task == "summarization":
+        path, columns = "cnndm/validation_300.csv", ("article", "highlights")
+    else:
+        path, columns = "writingprompts/hanna_llm_stories.csv", ("Prompt", "Human")
+    with (reference_data() / "composition" / path).open(newline="") as file:
+        return [{"source": row[columns[0]].strip(), "reference": row[columns[1]]} for row in csv.DictReader(file)][
+            :count
+        ]
+
+
+def timed(action, *arguments):
+    began = time.perf_counter()
+    result = action(*arguments)
+    return time.perf_counter() - began, result
+
+
+def measure(name, scale, engines):
+    model, task, count, settings = WORKLOADS[name]
+    rows = examples(task, round(count * scale))
+    with Scratch() as scratch:
+        scratch.write_lines("data.jsonl", rows)
+        scratch.eliteplm("dataset", "import", "data.jsonl", "--name", "d", "--task", task)
+        generate = ["generate", "--dataset", "d", "--model", model, *(f"--set={each}" for each in settings)]
+        scratch.eliteplm(*generate, "--system", "warm-up", "--limit", 1)
+        seconds = {
+            engine: timed(scratch.eliteplm, *generate, "--system", engine, "--engine", engine)[0] for engine in engines
+        }
+
+        with closing(sqlite3.connect(scratch.folder / "eliteplm.sqlite3")) as database:
+            [plan] = database.execute("select plan from generation_run where system = 'warm-up'").fetchone()
+        (scratch.folder / "plan.json").write_text(plan)
+        (scratch.folder / "sources.json").write_text(json.dumps([row["source"] for row in rows]))
+        plain, printed = timed(scratch.run, sys.executable, "-c", START + ONE_AT_A_TIME)
+        print(f"{name}, {len(rows)} texts: one at a time takes {plain:.0f} s")
+        for engine in engines:
+            ours = [
+                json.loads(line)
+                for line in scratch.eliteplm("outputs", "export", "--dataset", "d", "--system", engine).splitlines()
+            ]
+            # A source that is too long is cut at a word here, and at a token there.
+            whole = [
+                (each["text"], text)
+                for each, text in zip(ours, json.loads(printed), strict=True)
+                if not each["source_cut"]
+            ]
+            words = sum(len(each["text"].split()) for each in ours) / sum(
+                len(text.split()) for text in json.loads(printed)
+            )
+            print(
+                f"  {engine}: {seconds[engine]:.0f} s, {plain / seconds[engine]:.2f} times as fast, for "
+                f"{words:.2f} times "
+                f"the words; {sum(a == b for a, b in whole)} of {len(whole)} uncut texts are equal"
+            )
+        if "beams" in name:
+            [folder] = scratch.folder.glob("converted/*/model.bin")
+            bare, _ = timed(scratch.run, sys.executable, "-c", START + BARE, folder.parent)
+            print(
+                f"  bare CTranslate2: {bare:.0f} s; we run at {100 * bare / seconds[engines[0]]:.0f}% of its speed",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", default=list(WORKLOADS))
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the number of texts")
+    parser.add_argument("--engines", nargs="+", default=["auto"])
+    options = parser.parse_args()
+    for workload in options.workloads:
+        measure(workload, options.scale, options.engines)

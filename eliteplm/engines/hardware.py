@@ -1,0 +1,12 @@
+"""What this machine can run a model on."""
+
+import torch
+
+
+def device() -> str:
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def has_bfloat16() -> bool:
+    """bfloat16 has float32's range. float16 does not, and T5 overflows in it, so it is never used."""
+    return device() == "cuda" and bool(torch.cuda.is_bf16_supported(including_emulation=False))

@@ -1,0 +1,46 @@
+"""What a model's name stands for, and what a fine-tuned one has seen."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from eliteplm.errors import InputError
+from eliteplm.tuning import fingerprint
+from generation.models import Dataset, Tuning
+
+
+def locate_model(model: str, *, remote: bool = False) -> str:
+    """A name as it is, or a folder's full path: a worker has another working folder than the user."""
+    if not (model := model.strip()) or not model.isprintable() or len(model) > 250:
+        raise InputError(f"{model[:60]!r} is neither a model's name nor a folder.")
+    if remote or folder_or_name(model) != model:
+        return model
+    folder = Path(model).expanduser() if model.startswith("~/") else Path(model)
+    return str(folder.resolve()) if folder.is_dir() else model
+
+
+def folder_or_name(model: str) -> str:
+    """What an engine can load: the folder of a model that was fine-tuned here, or else the name itself."""
+    if (tuning := Tuning.objects.filter(name=model).select_related("job").first()) is None:
+        return model
+    if not tuning.is_ready:
+        raise InputError(f"The fine-tuning of {model!r} has not finished.")
+    return str(tuning.folder)
+
+
+def sources_of(dataset: Dataset, limit: int | None = None) -> set[bytes]:
+    examples = dataset.examples.filter(position__lt=limit or dataset.size)
+    return set(map(fingerprint, examples.values_list("source", flat=True).iterator()))
+
+
+def overlap_warnings(tuning: Tuning, tests: Iterable[Dataset]) -> list[str]:
+    seen = sources_of(tuning.dataset, tuning.recipe["limit"])
+    found = []
+    for dataset in tests:
+        if shared := sum(
+            fingerprint(each) in seen for each in dataset.examples.values_list("source", flat=True).iterator()
+        ):
+            found.append(
+                f"{shared:,} of the {dataset.size:,} sources of {dataset.name!r} are in the training data of "
+                f"{tuning.name!r}, so its scores there are too good."
+            )
+    return found

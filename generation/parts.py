@@ -1,0 +1,43 @@
+"""Share a run among workers, a part at a time."""
+
+from django.db import transaction
+from django.db.models import Count, F, Q
+
+from generation.jobs.attempt import Attempt
+from generation.models import Job, Part, Run
+
+# Enough texts for an engine to group those of like length, and few enough to keep memory flat.
+_TEXTS = 128
+
+
+def part_size(run: Run) -> int:
+    return max(1, _TEXTS // run.samples)
+
+
+def examples_wanted(run: Run) -> int:
+    return min(run.limit or run.dataset.size, run.dataset.size)
+
+
+@transaction.atomic
+def list_parts(run: Run) -> int:
+    """Make a row for each part that lacks an output. Returns how many outputs there are."""
+    size, total = part_size(run), examples_wanted(run)
+    outputs = run.outputs.filter(example__position__lt=total)
+    stored = dict(outputs.annotate(part=F("example__position") / size).values_list("part").annotate(Count("pk")))
+    lacking = [
+        start
+        for start in range(0, total, size)
+        if stored.get(start // size, 0) < min(size, total - start) * run.samples
+    ]
+    run.parts.filter(start__gte=total).delete()
+    Part.objects.bulk_create((Part(run=run, start=start) for start in lacking), ignore_conflicts=True, batch_size=500)
+    return sum(stored.values())
+
+
+def claim_part(run: Run, attempt: Attempt) -> Part | None:
+    held = Q(holder__status=Job.Status.RUNNING, holder__attempt=F("attempt"))
+    for part in run.parts.exclude(pk__in=run.parts.filter(held)).order_by("start")[:20]:
+        same = Part.objects.filter(pk=part.pk, holder=part.holder_id, attempt=part.attempt)
+        if same.update(holder=attempt.job_id, attempt=attempt.number):
+            return part
+    return None

@@ -1,0 +1,37 @@
+"""Try a request on a few examples, and store no run."""
+
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from eliteplm.engines import Request
+from generation.generating import open_first_engine
+from generation.jobs.attempt import Attempt
+from generation.jobs.queue import queue_job
+from generation.models import Dataset, Job
+from generation.runs import RunRequest
+
+EXAMPLES = 3
+_KEPT = timedelta(days=1)
+
+
+def queue_preview(dataset: Dataset, system: str, request: RunRequest, *, foreground: bool = False) -> Job:
+    Job.objects.filter(kind="preview", seen_at__lt=timezone.now() - _KEPT).delete()
+    arguments = {"dataset_id": dataset.pk, "system": system, "request": asdict(request.checked(dataset))}
+    return queue_job(None, kind="preview", arguments=arguments, dispatch=not foreground)
+
+
+def execute(attempt: Attempt, *, dataset_id: int, system: str, request: dict[str, Any]) -> None:
+    dataset = Dataset.objects.get(pk=dataset_id)
+    attempt.report(stage="Loading the model")
+    asked = RunRequest(**request)
+    plan, engine = open_first_engine(asked.plan(dataset), asked)
+    requests = [
+        Request(each.key, each.source, each.answer) for each in dataset.examples.order_by("position")[:EXAMPLES]
+    ]
+    attempt.report(stage="Generating", done=0, total=len(requests))
+    results = {each.key: each for batch in engine.generate(requests) for each in batch}
+    outputs = [asdict(results[each.key]) | {"prompt": engine.prompt(each)} for each in requests]
+    attempt.report(done=len(requests), result={"plan": asdict(plan), "warnings": plan.warnings, "outputs": outputs})
