@@ -18,7 +18,7 @@ WORKLOADS = {
     "t5-beams": ("google-t5/t5-small", "summarization", 128, []),
     "bart-beams": ("facebook/bart-large-cnn", "summarization", 16, []),
     "gpt2-sampling": ("distilbert/distilgpt2", "story-generation", 32, ["max_new_tokens=200"]),
-    "t5-greedy": ("google-t5/t5-small", "summarization", 64, ["num_beams=1"]),
+    "t5-greedy": ("google-t5/t5-small", "summarization", 48, ["num_beams=1"]),
 }
 # The scripts that a researcher would write. They read the product's own plan, so that nothing else differs.
 START = """

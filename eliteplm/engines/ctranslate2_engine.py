@@ -15,28 +15,19 @@ from eliteplm.engines.local import LocalEngine
 from eliteplm.engines.prompting import Prompt
 from eliteplm.errors import InputError
 
-_MOST_REPLICAS = 2
-
 
 class CTranslate2Engine(LocalEngine):
     def __init__(self, plan: Plan, cache: Path | None) -> None:
         super().__init__(plan)
         self.device = "cuda" if hardware.device() == "cuda" else "cpu"
-        self.token_budget, self.most_rows = (49_152, 16) if self.device == "cpu" else (131_072, 128)
-        threads = torch.get_num_threads()
-        # Replicas share their weights. Two that each take half of a batch keep the cores busier than one does.
-        self._replicas = min(threads, _MOST_REPLICAS) if self.device == "cpu" else 1
+        self.token_budget, self.most_rows = (40_960, 8) if self.device == "cpu" else (131_072, 128)
         kind = ctranslate2.Translator if plan.style.is_encoder_decoder else ctranslate2.Generator
         ctranslate2.set_log_level(40)
         ctranslate2.set_random_seed(plan.seed % (2**32 - 1))
         folder = converted(plan, self.tokenizer, cache)
         try:
             self._model = kind(
-                str(folder),
-                self.device,
-                compute_type=plan.precision,
-                inter_threads=self._replicas,
-                intra_threads=threads // self._replicas,
+                str(folder), self.device, compute_type=plan.precision, intra_threads=torch.get_num_threads()
             )
         except (RuntimeError, ValueError) as error:
             raise InputError(f"CTranslate2 cannot run here ({error}). Use the engine transformers.") from error
@@ -73,24 +64,28 @@ class CTranslate2Engine(LocalEngine):
         settings, sources = self.plan.settings, [self._spell(prompt.tokens) for prompt in prompts]
         most = max(1, settings["max_new_tokens"] - (self.own["forced_eos_token_id"] is not None))
         least = min(settings.get("min_new_tokens", 0), most)
-        options = self._options | {"max_batch_size": math.ceil(len(prompts) / self._replicas)}
         if self.plan.style.is_encoder_decoder:
             first = self.own["forced_bos_token_id"]
             prefixes = None if first is None else [self._spell([first])] * len(prompts)
             results = self._model.translate_batch(
-                sources, prefixes, max_input_length=0, max_decoding_length=most, min_decoding_length=least, **options
+                sources,
+                prefixes,
+                max_input_length=0,
+                max_decoding_length=most,
+                min_decoding_length=least,
+                **self._options,
             )
             rows = [self.tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
         else:
             # Penalties see the prompt only if it is decoded too, a token at a time. Even then they miss its first.
-            penalised = options["repetition_penalty"] != 1 or options["no_repeat_ngram_size"] > 0
+            penalised = self._options["repetition_penalty"] != 1 or self._options["no_repeat_ngram_size"] > 0
             forced = len(sources[0]) - 1 if penalised else 0
             results = self._model.generate_batch(
                 sources,
                 max_length=most + forced,
                 min_length=least + forced,
                 include_prompt_in_result=penalised,
-                **options,
+                **self._options,
             )
             rows = [
                 self._after(prompt, result.sequences_ids[0]) if penalised else result.sequences_ids[0]
