@@ -16,10 +16,10 @@ def webnlg(data):
     ratings = read_ratings(InputFile.open(data / "ratings/webnlg2020.csv"))
     return [
         Ratings.of(
-            [Rating(each.item, each.system, each.rater, each.answers[key]) for each in ratings.records],
-            Scale.of_points(*ends),
+            [Rating(each.item, each.system, each.rater, each.answers[question.key]) for each in ratings.read()],
+            Scale.of_points(question.low, question.high),
         )
-        for key, ends in ratings.scales.items()
+        for question in ratings.questions
     ]
 
 

@@ -1,7 +1,8 @@
 """Whole runs through the product, beside transformers one text at a time and beside bare CTranslate2.
 
 Each contender is a fresh process with the same threads, precision, prompts and settings, timed from start to exit.
-Ours also plans, stores and scores. Converting the model is done beforehand for both.
+Ours also plans, stores and scores. Converting the model is done beforehand for both. One text at a time is linear in
+the texts, so that script runs every few of them, and its loop's time is scaled up.
 """
 
 import argparse
@@ -15,14 +16,14 @@ from contextlib import closing
 from benchmarks.reference import Scratch, reference_data
 
 WORKLOADS = {
-    "t5-beams": ("google-t5/t5-small", "summarization", 128, []),
-    "bart-beams": ("facebook/bart-large-cnn", "summarization", 16, []),
-    "gpt2-sampling": ("distilbert/distilgpt2", "story-generation", 32, ["max_new_tokens=200"]),
-    "t5-greedy": ("google-t5/t5-small", "summarization", 48, ["num_beams=1"]),
+    "t5-beams": ("google-t5/t5-small", "summarization", 300, 12, []),
+    "bart-beams": ("facebook/bart-large-cnn", "summarization", 24, 6, []),
+    "gpt2-sampling": ("distilbert/distilgpt2", "story-generation", 32, 1, ["max_new_tokens=200"]),
+    "t5-greedy": ("google-t5/t5-small", "summarization", 48, 1, ["num_beams=1"]),
 }
 # The scripts that a researcher would write. They read the product's own plan, so that nothing else differs.
 START = """
-import json, sys, transformers
+import json, sys, time, transformers
 plan, sources = json.load(open("plan.json")), json.load(open("sources.json"))
 settings, prompts = plan["settings"], [plan["prompt"].replace("{source}", source) for source in sources]
 tokenizer = transformers.AutoTokenizer.from_pretrained(plan["model"])
@@ -32,11 +33,12 @@ causal = plan["style"] == "causal"
 kind = transformers.AutoModelForCausalLM if causal else transformers.AutoModelForSeq2SeqLM
 model = kind.from_pretrained(plan["model"])
 texts, extra = [], {"top_k": 0} if causal else {"max_length": None, "min_length": 0}
-for prompt in prompts:
+step, began = int(sys.argv[1]), time.perf_counter()
+for prompt in prompts[::step]:
     given = tokenizer(prompt, truncation=True, max_length=plan["window"], return_tensors="pt")
     [row] = model.generate(**given, **settings, **extra)
     texts.append(tokenizer.decode(row[given.input_ids.shape[1] * causal :], skip_special_tokens=True).strip())
-print(json.dumps(texts))
+print(json.dumps([texts, (time.perf_counter() - began) * (len(prompts) / len(texts) - 1)]))
 """
 BARE = """
 import ctranslate2, os
@@ -70,7 +72,7 @@ def timed(action, *arguments):
 
 
 def measure(name, scale, engines):
-    model, task, count, settings = WORKLOADS[name]
+    model, task, count, step, settings = WORKLOADS[name]
     rows = examples(task, round(count * scale))
     with Scratch() as scratch:
         scratch.write_lines("data.jsonl", rows)
@@ -85,22 +87,19 @@ def measure(name, scale, engines):
             [plan] = database.execute("select plan from generation_run where system = 'warm-up'").fetchone()
         (scratch.folder / "plan.json").write_text(plan)
         (scratch.folder / "sources.json").write_text(json.dumps([row["source"] for row in rows]))
-        plain, printed = timed(scratch.run, sys.executable, "-c", START + ONE_AT_A_TIME)
+        plain, printed = timed(scratch.run, sys.executable, "-c", START + ONE_AT_A_TIME, step)
+        theirs, rest = json.loads(printed)
+        plain += rest
         print(f"{name}, {len(rows)} texts: one at a time takes {plain:.0f} s")
         for engine in engines:
             ours = [
                 json.loads(line)
                 for line in scratch.eliteplm("outputs", "export", "--dataset", "d", "--system", engine).splitlines()
             ]
+            ours = ours[::step]
             # A source that is too long is cut at a word here, and at a token there.
-            whole = [
-                (each["text"], text)
-                for each, text in zip(ours, json.loads(printed), strict=True)
-                if not each["source_cut"]
-            ]
-            words = sum(len(each["text"].split()) for each in ours) / sum(
-                len(text.split()) for text in json.loads(printed)
-            )
+            whole = [(each["text"], text) for each, text in zip(ours, theirs, strict=True) if not each["source_cut"]]
+            words = sum(len(each["text"].split()) for each in ours) / sum(len(text.split()) for text in theirs)
             print(
                 f"  {engine}: {seconds[engine]:.0f} s, {plain / seconds[engine]:.2f} times as fast, for "
                 f"{words:.2f} times "

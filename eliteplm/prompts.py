@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
+from itertools import count
 from typing import NamedTuple
 
 from eliteplm.errors import InputError
@@ -109,8 +110,8 @@ def before_stop(text: str, stops: Sequence[str]) -> str | None:
     return text[: min(found)] if (found := [text.index(stop) for stop in stops if stop in text]) else None
 
 
-def cut_to_fit(source: str, answer: str, fits: Callable[[str], bool]) -> str | None:
-    """The longest part of the source that `fits`, or None if none does.
+def cut_to_fit(source: str, answer: str, excess: Callable[[str], int]) -> str | None:
+    """The longest part of a source that fits, or None if none does. `excess` counts the tokens too many.
 
     The end is cut, unless that would lose the answer; then the part around the answer is kept.
     """
@@ -123,8 +124,18 @@ def cut_to_fit(source: str, answer: str, fits: Callable[[str], bool]) -> str | N
         text = source[start : start + length]
         return re.sub(r"\s+\S{0,30}\Z", "", text) if start + length < len(source) else text
 
+    # Tokens grow nearly in step with characters, so interpolating needs half the tries of halving.
     low, high = 0, len(source)
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if fits(part(middle)) else (low, middle - 1)
-    return part(low) if low else None
+    below, above = excess(""), excess(source)
+    for turn in count():
+        if high - low <= 1 or below > 0 or above <= 0:
+            break
+        share = (0.5 - below) / (above - below) if turn < 6 else 0.5
+        middle = min(max(low + round(share * (high - low)), low + 1), high - 1)
+        if (found_excess := excess(part(middle))) <= 0:
+            low, below = middle, found_excess
+        else:
+            high, above = middle, found_excess
+        if found_excess == 0:
+            break
+    return source if above <= 0 else part(low) if low else None

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from eliteplm.errors import unknown
 
+MOST_CHOICES = 11
 TURING = "turing"
 TURING_VALUES = {"human": 1.0, "machine": 0.0}
 

@@ -51,7 +51,11 @@ UNFOLD = {
             },
             {
                 "separator": True,
-                "items": [_link("Accounts", "person", "auth_user_changelist", "auth.view_user")],
+                "items": [
+                    _link("Accounts", "person", "auth_user_changelist", "auth.view_user"),
+                    _link("API tokens", "key", "eliteplm_site_token_changelist", "eliteplm_site.view_token"),
+                    {"title": "API reference", "icon": "code", "link": reverse_lazy("api:docs")},
+                ],
             },
         ]
     },

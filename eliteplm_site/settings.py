@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
+from eliteplm_site.api.settings import REST_FRAMEWORK as REST_FRAMEWORK
+from eliteplm_site.api.settings import SPECTACULAR_SETTINGS as SPECTACULAR_SETTINGS
 from eliteplm_site.home import home_folder, secret_key
 from eliteplm_site.look import UNFOLD as UNFOLD
 
@@ -54,6 +56,9 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "generation",
     "annotation.blind",
     "annotation.studies",

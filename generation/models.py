@@ -8,6 +8,7 @@ from django.db import models
 
 from eliteplm.names import MAX_LENGTH, system_label
 from eliteplm.tasks import TASKS
+from generation.staging import Visible
 
 
 class Dataset(models.Model):
@@ -21,6 +22,9 @@ class Dataset(models.Model):
     digest = models.CharField(max_length=64)
     bertscore_job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField("imported", auto_now_add=True)
+    staged_at = models.DateTimeField(null=True)  # set only while it is being imported
+
+    objects = Visible()
 
     class Meta:
         verbose_name = "data set"
@@ -106,6 +110,9 @@ class Run(models.Model):
     scored_outputs = models.PositiveIntegerField(default=0)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="run")
     created_at = models.DateTimeField("started", auto_now_add=True)
+    staged_at = models.DateTimeField(null=True)  # set only while it is being imported
+
+    objects = Visible()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "system"], name="system_once")]
@@ -213,3 +220,21 @@ class Tuning(models.Model):
     def best(self) -> dict[str, float] | None:
         """The checkpoint that is kept. The untrained model, at step 0, is not one."""
         return min((each for each in self.losses if each["step"]), key=lambda each: each["validation"], default=None)
+
+
+class Upload(models.Model):
+    """Files that wait to be imported, with the choices made so far. They are deleted once that is done."""
+
+    key = models.UUIDField(default=uuid.uuid4, unique=True)
+    kind = models.CharField(max_length=20)
+    names = models.JSONField(default=dict)
+    options = models.JSONField(default=dict)
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="upload")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return ", ".join(self.names.values()) or self.kind
+
+    @property
+    def folder(self) -> Path:
+        return Path(settings.DATA_FOLDER) / "uploads" / self.key.hex

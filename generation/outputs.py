@@ -1,11 +1,12 @@
 """Import, count and export systems' outputs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import transaction
-from django.db.models import Count, Q
+from django.db import IntegrityError, transaction
+from django.db.models import Count, Max, Q
+from django.utils import timezone
 
 from eliteplm.breaks import is_blank
 from eliteplm.errors import InputError, unknown
@@ -13,8 +14,18 @@ from eliteplm.metrics.variety import is_looping
 from eliteplm.names import GOLD
 from eliteplm.readers import OutputRecord
 from eliteplm.wording import count
-from generation.datasets import json_line
+from generation.datasets import OUTPUT_COLUMNS, json_line
 from generation.models import Dataset, Output, Run
+from generation.staging import (
+    Progress,
+    chunks,
+    delete_in_steps,
+    hidden_name,
+    insert,
+    no_progress,
+    short_transaction,
+    staging,
+)
 
 
 @dataclass(frozen=True)
@@ -77,41 +88,73 @@ def example_keys(dataset: Dataset) -> list[str]:
     return list(dataset.examples.order_by("position").values_list("key", flat=True))
 
 
-@transaction.atomic
-def import_outputs(*, dataset: Dataset, records: Sequence[OutputRecord]) -> list[tuple[Run, int]]:
+def import_outputs(
+    *, dataset: Dataset, records: Iterable[OutputRecord], progress: Progress = no_progress
+) -> list[tuple[Run, int]]:
     """Store outputs, and return each system's run with how many were new. A stored text is never replaced."""
-    examples = dict(dataset.examples.values_list("key", "pk"))
-    by_system: dict[str, list[OutputRecord]] = {}
-    for record in records:
-        by_system.setdefault(GOLD if record.system.casefold() == GOLD else record.system, []).append(record)
+    runs = {run.system: run for run in dataset.runs.all()}
+    holding: dict[str, Run] = {}
+    with staging(Run, _discard) as staged:
+        for chunk in chunks(records, "Storing", progress):
+            examples = dict(dataset.examples.filter(key__in={each.id for each in chunk}).values_list("key", "pk"))
+            old = Output.objects.filter(run__in=runs.values(), example__in=examples.values())
+            stored = {row[:3]: row[3] for row in old.values_list("run__system", "example", "sample", "text")}
+            rows = []
+            for each in chunk:
+                system = GOLD if each.system.casefold() == GOLD else each.system
+                if system not in holding:
+                    holding[system] = dataset.runs.create(
+                        system=hidden_name(), kind=Run.Kind.IMPORTED, staged_at=timezone.now()
+                    )
+                    staged.append(holding[system])
+                if (before := stored.get((system, examples[each.id], each.sample))) != each.text:
+                    _check_can_add(system, runs.get(system), each, clashes=before is not None)
+                    error = "it failed where it was generated" if each.failed else ""
+                    facts = {"sample": each.sample, "stop_reason": each.stop_reason, "source_cut": each.source_cut}
+                    output = new_output(holding[system], examples[each.id], each.text, error, **facts)
+                    rows.append([getattr(output, column) for column in OUTPUT_COLUMNS.split()])
+            with short_transaction(staged[-1]):
+                Run._base_manager.filter(pk__in=[run.pk for run in staged]).update(staged_at=timezone.now())
+                insert(Output, OUTPUT_COLUMNS, rows)
+        try:
+            with transaction.atomic():
+                return [_reveal(held, system, runs.get(system)) for system, held in holding.items()]
+        except IntegrityError:
+            raise InputError("Another import stored outputs of the same system meanwhile. Try again.") from None
 
-    results = []
-    for system, own in by_system.items():
-        run, _ = Run.objects.get_or_create(dataset=dataset, system=system, defaults={"kind": Run.Kind.IMPORTED})
-        stored = dict(run.outputs.values_list("example__key", "text"))
-        new = [record for record in own if stored.get(record.id) != record.text]
-        if new and system == GOLD:
-            raise InputError("The name 'gold' stands for the data set's references. Give this system another name.")
-        if new and run.kind != Run.Kind.IMPORTED:
-            raise InputError(f"{system!r} was generated here. Import these outputs under another name.")
-        if clash := next((record for record in new if record.id in stored), None):
-            raise InputError(
-                f"{system!r} already has a different output for the id {clash.id!r}. "
-                "Stored texts are never replaced, so import these under another name."
-            )
-        Output.objects.bulk_create(
-            (new_output(run, examples[each.id], each.text) for each in new),
-            batch_size=500,
+
+def _check_can_add(system: str, run: Run | None, record: OutputRecord, *, clashes: bool) -> None:
+    if system == GOLD:
+        raise InputError("The name 'gold' stands for the data set's references. Give this system another name.")
+    if run and run.kind != Run.Kind.IMPORTED:
+        raise InputError(f"{system!r} was generated here. Import these outputs under another name.")
+    if clashes:
+        raise InputError(
+            f"{system!r} already has a different output for the id {record.id!r}. "
+            "Stored texts are never replaced, so import these under another name."
         )
-        results.append((run, len(new)))
-    return results
+
+
+def _reveal(held: Run, system: str, existing: Run | None) -> tuple[Run, int]:
+    facts = held.outputs.aggregate(added=Count("pk"), last=Max("sample", default=0))
+    run = existing or held
+    if existing:
+        held.outputs.update(run=existing)
+    run.system, run.staged_at, run.samples = system, None, max(run.samples, facts["last"] + 1)
+    run.save(update_fields=["system", "staged_at", "samples"])
+    return run, facts["added"]
+
+
+def _discard(run: Run) -> None:
+    delete_in_steps(run.outputs.all())
+    run.delete()
 
 
 def describe_import(run: Run, added: int) -> str:
     if not added:
         return f"{run.label}: these outputs are already imported. Nothing was added."
     counts = tally([run])[run.pk]
-    gap = run.dataset.size - counts.outputs
+    gap = run.dataset.size - run.outputs.filter(sample=0).count()
     return f"{run.label}: {counts}." + (f" It has none for {count(gap, 'example')}." if gap else "")
 
 

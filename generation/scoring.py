@@ -8,9 +8,10 @@ import numpy as np
 from django.db import transaction
 
 from eliteplm.errors import InputError
-from eliteplm.metrics import Scores, score
+from eliteplm.metrics import Scores
 from eliteplm.metrics.catalogue import AUTOMATIC
-from eliteplm.metrics.variety import describe_texts
+from eliteplm.metrics.scoring import score_stream
+from eliteplm.metrics.variety import Variety
 from eliteplm.metrics.wordnet import load_wordnet
 from generation.jobs.attempt import Attempt
 from generation.jobs.queue import queue_job
@@ -24,11 +25,15 @@ def score_run(run: Run) -> None:
     if not _needs_scoring(run):
         return
     outputs = run.outputs.filter(sample=0).order_by("example__position")
-    keys, texts, references = zip(*outputs.values_list("example__key", "text", "example__references"), strict=True)
+    rows = outputs.values_list("example__key", "text", "example__references").iterator(500)
     if run.kind == Run.Kind.REFERENCE:
-        results = describe_texts(texts, keys)
+        variety = Variety()
+        for key, text, _ in rows:
+            variety.add(key, text)
+        results = variety.scores()
     else:
-        results = list(score(texts, references, keys=keys, tokenizer=run.dataset.tokenizer).values())
+        results = list(score_stream(rows, run.dataset.tokenizer).values())
+    keys = results[-1].keys
     with transaction.atomic():
         # The update comes first, to lock out a second scorer; one with fewer outputs must not win.
         if Run.objects.filter(pk=run.pk, scored_outputs__lte=len(keys)).update(scored_outputs=len(keys)):

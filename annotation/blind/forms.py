@@ -7,8 +7,7 @@ from string import ascii_uppercase
 from annotation.blind.answering import Answers
 from annotation.blind.models import Campaign, Candidate, Criterion
 from eliteplm.design.completing import SIDES
-from eliteplm.design.schema import MOST_CHOICES
-from eliteplm.tasks import TURING_VALUES
+from eliteplm.tasks import MOST_CHOICES, TURING_VALUES
 
 LONGEST_COMMENT = 5000
 

@@ -1,9 +1,12 @@
 """Store ratings that were collected elsewhere, in the tables that our own studies use."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
 
 from annotation.blind.enrolment import next_number
 from annotation.blind.models import (
@@ -20,13 +23,20 @@ from annotation.blind.models import (
 from annotation.studies.models import Origin, Study
 from eliteplm.errors import InputError
 from eliteplm.names import check_name
-from eliteplm.readers import RatingsFile
+from eliteplm.readers import RatingRecord, RatingsFile
 from eliteplm.readers.rows import normalise
-from eliteplm.tasks import TURING
 from eliteplm.wording import count, listing
 from generation.models import Dataset, Output
-
-_BATCH = 2000
+from generation.staging import (
+    Progress,
+    chunks,
+    delete_in_steps,
+    hidden_name,
+    insert,
+    no_progress,
+    short_transaction,
+    staging,
+)
 
 
 def known_scales(name: str) -> dict[str, tuple[int, int]]:
@@ -34,184 +44,207 @@ def known_scales(name: str) -> dict[str, tuple[int, int]]:
     return {each.key: (each.low, each.high) for each in Criterion.objects.filter(campaign__study__name=name.strip())}
 
 
-@transaction.atomic
-def import_ratings(*, name: str, ratings: RatingsFile, dataset: Dataset | None = None) -> tuple[Study, int]:
+def import_ratings(
+    *, name: str, ratings: RatingsFile, dataset: Dataset | None = None, progress: Progress = no_progress
+) -> tuple[Study, int]:
     """Add ratings to a closed study, made if need be. Returns it with the number of answers that were new."""
-    study = _study(check_name(name, of="study"), ratings, dataset)
-    criteria = _criteria(study, ratings)
-    absent = [record for record in ratings.records if not record.rater]
-    ratings = replace(ratings, records=[record for record in ratings.records if record.rater])
-    candidates = _candidates(study, ratings)
-    for record in absent:
-        origin, _ = study.origins.get_or_create(
-            example_key=record.item, system=record.system, defaults={"absence": record.status}
+    name = check_name(name, of="study")
+    with transaction.atomic():
+        # What joins a study that can be seen must arrive all at once.
+        if study := Study.objects.select_for_update().filter(name=name).first():
+            _check_fits(study, ratings, dataset)
+            return study, _Writer(study, ratings, dataset).write(no_progress)
+    with staging(Study, _discard) as staged:
+        campaign = Campaign.objects.create(
+            status=Campaign.Status.CLOSED, protocol=ratings.protocol, source_label="Source", text_label="Text"
         )
-        if not origin.absence:
-            raise ratings.file.error(f"this text is marked as {record.status}, but it also has ratings.", record.place)
-    _join_outputs(study, ratings)
-    responses = _responses(study, ratings, candidates)
-
-    rows = Answer.objects.filter(criterion__campaign=study.campaign).values_list("response", "criterion", "value")
-    stored = {(response, criterion): value for response, criterion, value in rows}
-    new = []
-    for record, response in zip(ratings.records, responses, strict=True):
-        for key, value in record.answers.items():
-            place = (response, criteria[key])
-            if place not in stored:
-                stored[place] = value
-                candidate = candidates[record.item, record.system].pk
-                new.append(
-                    Answer(response_id=response, candidate_id=candidate, criterion_id=criteria[key], value=value)
-                )
-            elif stored[place] != value:
-                cause = (
-                    f"{record.rater!r} already has another answer on {key} for this text. Ratings are never replaced."
-                )
-                raise ratings.file.error(cause, record.place)
-    Answer.objects.bulk_create(new, batch_size=_BATCH)
-    return study, len(new)
+        study = Study.objects.create(
+            name=hidden_name(), campaign=campaign, imported=True, simulated=ratings.simulated, staged_at=timezone.now()
+        )
+        staged.append(study)
+        added = _Writer(study, ratings, dataset).write(progress)
+        study.name, study.staged_at = name, None
+        try:
+            with transaction.atomic():
+                study.save()
+        except IntegrityError:
+            raise InputError(f"A study was named {name!r} meanwhile. Try again.") from None
+    return study, added
 
 
 def describe_ratings(study: Study, ratings: RatingsFile, added: int) -> str:
     if not added:
         return f"These ratings are already in {study.name!r}. Nothing was added."
-    raters = [record.rater for record in ratings.records if record.rater]
     return (
-        f"Imported {count(len(raters), 'rating')} by {count(len(set(raters)), 'rater')} into {study.name!r}, "
-        f"on {listing(list(ratings.scales))}."
+        f"Imported {count(ratings.ratings, 'rating')} by {count(len(ratings.raters), 'rater')} into {study.name!r}, "
+        f"on {listing([question.key for question in ratings.questions])}."
     )
 
 
-def _study(name: str, ratings: RatingsFile, dataset: Dataset | None) -> Study:
-    if (study := Study.objects.select_for_update().filter(name=name).first()) is None:
-        campaign = Campaign.objects.create(status=Campaign.Status.CLOSED, source_label="Source", text_label="Text")
-        study = Study.objects.create(name=name, campaign=campaign, imported=True, simulated=ratings.simulated)
+def _check_fits(study: Study, ratings: RatingsFile, dataset: Dataset | None) -> None:
     if not study.imported:
-        raise InputError(f"{name!r} collects its own ratings. Import these into a study of another name.")
-    if study.campaign.protocol != "single":
-        raise InputError(f"{name!r} compares texts on one screen. Import these ratings into a study of another name.")
-    if study.simulated != ratings.simulated:
-        raise ratings.file.error(f"simulated and real ratings cannot share the study {name!r}.")
-    if dataset and study.dataset not in (None, dataset):
-        raise InputError(f"{name!r} is joined to the data set {str(study.dataset)!r}, not to {dataset.name!r}.")
-    study.dataset = dataset or study.dataset
-    study.systems = list(dict.fromkeys([*study.systems, *(record.system for record in ratings.records)]))
-    study.save()
-    return study
-
-
-def _criteria(study: Study, ratings: RatingsFile) -> dict[str, int]:
-    criteria = {normalise(criterion.key): criterion for criterion in study.campaign.criteria.all()}
-    for key, (low, high) in ratings.scales.items():
-        if (known := criteria.get(normalise(key))) is None:
-            label = key[0].upper() + key[1:].replace("_", " ")
-            criteria[normalise(key)] = study.campaign.criteria.create(
-                position=len(criteria),
-                key=key,
-                kind=TURING if key == TURING else "scale",
-                label=label,
-                low=low,
-                high=high,
-            )
-        elif (known.low, known.high) != (low, high):
-            raise InputError(f"In {study.name!r}, {key} already has the scale {known.low}-{known.high}.")
-    return {key: criteria[normalise(key)].pk for key in ratings.scales}
-
-
-def _candidates(study: Study, ratings: RatingsFile) -> dict[tuple[str, str], Candidate]:
-    """The candidate for each item and system. They hold no text, because nobody will be shown them."""
-    origins = study.origins.exclude(candidate=None).select_related("candidate__item")
-    candidates = {(origin.example_key, origin.system): origin.candidate for origin in origins if origin.candidate}
-    named = {(record.item, record.system): record.same_text_as for record in ratings.records}
-    # A text that the file marks as shared stays one text, so that agreement counts its ratings once.
-    copies = {key: (key[0], other) for key, other in named.items() if named.get((key[0], other)) == ""}
-    fresh = [key for key in named if key not in candidates and key not in copies]
-
-    for key in study.origins.exclude(absence="").values_list("example_key", "system"):
-        if key in named:
-            raise ratings.file.error(f"{key[1]!r} has ratings on item {key[0]!r}, where the study has no text of it.")
-
-    campaign = study.campaign
-    sources = {key[0]: candidate.item.source_id for key, candidate in candidates.items()}
-    missing = list(dict.fromkeys(item for item, _ in fresh if item not in sources))
-    made = Source.objects.bulk_create((Source(campaign=campaign) for _ in missing), batch_size=_BATCH)
-    sources |= {item: source.pk for item, source in zip(missing, made, strict=True)}
-    items = Item.objects.bulk_create(
-        (Item(campaign=campaign, source_id=sources[key[0]]) for key in fresh), batch_size=_BATCH
-    )
-    added = dict(
-        zip(
-            fresh,
-            Candidate.objects.bulk_create((Candidate(item=item) for item in items), batch_size=_BATCH),
-            strict=True,
+        raise InputError(f"{study.name!r} collects its own ratings. Import these into a study of another name.")
+    if study.campaign.protocol != ratings.protocol:
+        raise ratings.file.error(
+            f"its protocol is {ratings.protocol}, and that of {study.name!r} is {study.campaign.protocol}."
         )
-    )
-    added |= {key: added.get(first) or candidates[first] for key, first in copies.items() if key not in candidates}
-    Origin.objects.bulk_create(
-        (
-            Origin(study=study, example_key=key[0], system=key[1], candidate=candidate)
-            for key, candidate in added.items()
-        ),
-        batch_size=_BATCH,
-    )
-    campaign.size += len(items)
-    campaign.save(update_fields=["size"])
-    return candidates | added
+    if study.simulated != ratings.simulated:
+        raise ratings.file.error(f"simulated and real ratings cannot share the study {study.name!r}.")
+    if dataset and study.dataset not in (None, dataset):
+        raise InputError(f"{study.name!r} is joined to the data set {str(study.dataset)!r}, not to {dataset.name!r}.")
 
 
-def _join_outputs(study: Study, ratings: RatingsFile) -> None:
-    if study.dataset is None:
-        return
-    known = set(study.dataset.examples.values_list("key", flat=True))
-    if stray := next((record for record in ratings.records if record.item not in known), None):
-        raise ratings.file.error(f"{study.dataset.name!r} has no example with the id {stray.item!r}.", stray.place)
-    stored = Output.objects.filter(run__dataset=study.dataset, run__system__in=study.systems, sample=0)
-    outputs = {(key, system): pk for key, system, pk in stored.values_list("example__key", "run__system", "pk")}
-    origins = list(study.origins.filter(output=None))
-    for origin in origins:
-        origin.output_id = outputs.get((origin.example_key, origin.system))
-    Origin.objects.bulk_update([origin for origin in origins if origin.output_id], ["output"], batch_size=500)
-    if bare := [origin for origin in origins if origin.output_id is None]:
-        systems = listing(sorted({repr(origin.system) for origin in bare}))
-        ratings.file.note(f"no stored output, and so no metrics, for {count(len(bare), 'item')} of {systems}.")
+def _discard(study: Study) -> None:
+    campaign = study.campaign
+    responses = Response.objects.filter(assignment__participant__campaign=campaign)
+    delete_in_steps(responses, study.origins.all(), campaign.items.all(), campaign.sources.all())
+    study.delete()
+    campaign.delete()
 
 
-def _responses(study: Study, ratings: RatingsFile, candidates: Mapping[tuple[str, str], Candidate]) -> list[int]:
-    """The id of each record's response."""
-    campaign, records = study.campaign, ratings.records
-    raters = dict(campaign.participants.values_list("name", "pk"))
-    strangers = dict.fromkeys(record.rater for record in records if record.rater not in raters)
-    added = [
-        Participant(campaign=campaign, name=name, number=number)
-        for number, name in enumerate(strangers, next_number(campaign))
-    ]
-    raters |= {
-        participant.name: participant.pk for participant in Participant.objects.bulk_create(added, batch_size=_BATCH)
-    }
+class _Writer:
+    """Stores a chunk at a time, and looks up only what that chunk needs. Its candidates hold no text."""
 
-    stored = Response.objects.filter(assignment__participant__campaign=campaign)
-    responses = {
-        (rater, item): pk for rater, item, pk in stored.values_list("assignment__participant", "assignment__item", "pk")
-    }
-    keys = [(raters[record.rater], candidates[record.item, record.system].item_id) for record in records]
-    fresh = {key: record for key, record in zip(keys, records, strict=True) if key not in responses}
-    assignments = Assignment.objects.bulk_create(
-        (Assignment(participant_id=rater, item_id=item) for rater, item in fresh), batch_size=_BATCH
-    )
-    made = Response.objects.bulk_create(
-        (
-            Response(
-                assignment=assignment, status=record.status, submitted_at=record.submitted_at, seconds=record.seconds
+    def __init__(self, study: Study, ratings: RatingsFile, dataset: Dataset | None) -> None:
+        self.study, self.campaign, self.ratings, self.file = study, study.campaign, ratings, ratings.file
+        study.dataset, study.systems = dataset or study.dataset, list(dict.fromkeys([*study.systems, *ratings.systems]))
+        study.save()
+        self.criteria = self._criteria()
+        self.raters = dict(self.campaign.participants.values_list("name", "pk"))
+        names = [name for name in ratings.raters if name not in self.raters]
+        people = (
+            Participant(campaign=self.campaign, name=name, number=number)
+            for number, name in enumerate(names, next_number(self.campaign))
+        )
+        self.raters |= {each.name: each.pk for each in Participant.objects.bulk_create(people, 500)}
+
+    def _criteria(self) -> dict[str, int]:
+        criteria = {normalise(criterion.key): criterion for criterion in self.campaign.criteria.all()}
+        for question in self.ratings.questions:
+            if (known := criteria.get(normalise(question.key))) is None:
+                criteria[normalise(question.key)] = self.campaign.criteria.create(
+                    position=len(criteria), **asdict(question)
+                )
+            elif (known.low, known.high, known.kind, tuple(known.options)) != (
+                question.low,
+                question.high,
+                question.kind,
+                question.options,
+            ):
+                raise InputError(
+                    f"In {self.study.name!r}, {question.key} already has the scale {known.low}-{known.high}."
+                )
+        return {question.key: criteria[normalise(question.key)].pk for question in self.ratings.questions}
+
+    def write(self, progress: Progress) -> int:
+        added = 0
+        for chunk in chunks(self.ratings.read(), "Storing", progress, self.ratings.rows):
+            records = [side for record in chunk for side in _both_sides(record)]
+            with short_transaction(self.study):
+                added += self._answers([each for each in records if each.rater], self._origins(records))
+        self.campaign.size = self.campaign.items.count()
+        self.campaign.save(update_fields=["size"])
+        if self.study.dataset:
+            bare = self.study.origins.filter(output=None)
+            if systems := sorted(map(repr, set(bare.values_list("system", flat=True)))):
+                self.file.note(
+                    f"no stored output, and so no metrics, for {count(bare.count(), 'item')} of {listing(systems)}."
+                )
+        return added
+
+    def _text_of(self, item: str, system: str, opponent: str) -> tuple[tuple[str, ...], str]:
+        """Its screen, and its text on that. A text that the file marks as shared stays one text."""
+        own, other = (self.ratings.copies.get((item, each), each) for each in (system, opponent))
+        return (item, *(() if self.campaign.protocol == "side-by-side" else sorted((own, other)))), own
+
+    def _origins(self, records: Sequence[RatingRecord]) -> dict[tuple[str, str, str], Origin]:
+        keys, dataset = {record.item for record in records}, self.study.dataset
+        known = set(dataset.examples.filter(key__in=keys).values_list("key", flat=True)) if dataset else keys
+        stored = self.study.origins.filter(example_key__in=keys)
+        origins = {
+            (each.example_key, each.system, each.opponent): each
+            for each in stored.select_related("candidate__item__source")
+        }
+        texts = {self._text_of(*key): each.candidate for key, each in origins.items() if each.candidate}
+        items = {screen: candidate.item for (screen, _), candidate in texts.items()}
+        sources = {screen[0]: item.source for screen, item in items.items()}
+        for record in records:
+            if record.item not in known:
+                raise self.file.error(f"{str(dataset)!r} has no example with the id {record.item!r}.", record.place)
+            if (key := (record.item, record.system, record.opponent)) not in origins:
+                origins[key] = Origin(study=self.study, example_key=key[0], system=key[1], opponent=key[2])
+                if record.rater:
+                    screen, _ = text = self._text_of(*key)
+                    source = sources.setdefault(record.item, Source(campaign=self.campaign))
+                    item = items.setdefault(screen, Item(campaign=self.campaign, source=source))
+                    origins[key].candidate = texts.setdefault(text, Candidate(item=item))
+                else:
+                    origins[key].absence = record.status
+            if bool(record.rater) != bool(origins[key].candidate):
+                raise self.file.error("this text has ratings, and also a score by rule.", record.place)
+        made: dict[Any, Any] = {Source: sources, Item: items, Candidate: texts, Origin: origins}
+        for model, rows in made.items():
+            model.objects.bulk_create([each for each in rows.values() if each.pk is None])
+        if dataset:
+            outputs = Output.objects.filter(
+                example__dataset=dataset, example__key=OuterRef("example_key"), run__system=OuterRef("system"), sample=0
             )
-            for assignment, record in zip(assignments, fresh.values(), strict=True)
-        ),
-        batch_size=_BATCH,
-    )
-    responses |= {key: response.pk for key, response in zip(fresh, made, strict=True)}
-    statuses = dict(stored.values_list("pk", "status"))
-    for key, record in zip(keys, records, strict=True):
-        if (status := statuses[responses[key]]) != record.status:
-            raise ratings.file.error(
-                f"this rating is already stored as {status}. Import into a new study.", record.place
-            )
-    return [responses[key] for key in keys]
+            stored.filter(output=None).update(output=Subquery(outputs.values("pk")[:1]))
+        return origins
+
+    def _answers(self, records: Sequence[RatingRecord], origins: dict[tuple[str, str, str], Origin]) -> int:
+        rated = [
+            (record, text)
+            for record in records
+            if (text := origins[record.item, record.system, record.opponent].candidate)
+        ]
+        earlier = Response.objects.filter(assignment__item__in={text.item_id for _, text in rated}).select_related(
+            "assignment"
+        )
+        responses = {(each.assignment.participant_id, each.assignment.item_id): each for each in earlier}
+        rows = Answer.objects.filter(candidate__in={text.pk for _, text in rated}).values_list(
+            "response", "candidate", "criterion", "value"
+        )
+        stored, moved = {row[:3]: row[3] for row in rows}, set()
+        for record, text in rated:
+            if (key := (self.raters[record.rater], text.item_id)) not in responses:
+                facts = {name: getattr(record, name) for name in ("status", "submitted_at", "seconds", "comments")}
+                responses[key] = Response(
+                    assignment=Assignment(participant_id=key[0], item_id=key[1], closed=True), **facts
+                )
+            assignment = (response := responses[key]).assignment
+            if response.status != record.status:
+                raise self.file.error(
+                    f"this rating is already stored as {response.status}. Import into a new study.", record.place
+                )
+            if record.position and text.pk not in assignment.order:
+                assignment.order += [None] * (record.position - len(assignment.order))
+                assignment.order[record.position - 1] = text.pk
+                moved |= {assignment} if assignment.pk else set()
+        fresh = [response for response in responses.values() if response.pk is None]
+        Assignment.objects.bulk_update(moved, ["order"])
+        Assignment.objects.bulk_create([response.assignment for response in fresh])
+        Response.objects.bulk_create(fresh)
+
+        new = []
+        for record, text in rated:
+            for name, value in record.answers.items():
+                place = (responses[self.raters[record.rater], text.item_id].pk, text.pk, self.criteria[name])
+                new += [(*place, value)] if place not in stored else []
+                if stored.setdefault(place, value) != value:
+                    cause = (
+                        f"{record.rater!r} already has another answer on {name} for this text. Ratings are "
+                        f"never replaced."
+                    )
+                    raise self.file.error(cause, record.place)
+        insert(Answer, "response_id candidate_id criterion_id value", new)
+        return len(new)
+
+
+def _both_sides(record: RatingRecord) -> list[RatingRecord]:
+    """A choice between two texts says as much about the opponent, whether or not the file has a row for that."""
+    if not (record.opponent and record.rater):
+        return [record]
+    answers = {key: round(1 - value, 12) for key, value in record.answers.items()}
+    position = record.position and max(1, 3 - record.position)
+    return [record, replace(record, system=record.opponent, opponent=record.system, answers=answers, position=position)]

@@ -6,6 +6,7 @@ from annotation.blind.models import Campaign, Candidate
 from eliteplm.design import Design
 from eliteplm.names import MAX_LENGTH
 from generation.models import Dataset, Output
+from generation.staging import Visible
 
 
 class Study(models.Model):
@@ -27,6 +28,9 @@ class Study(models.Model):
     interim_copy = models.BooleanField(default=False)
     ratings_wanted = models.PositiveIntegerField(default=0)  # for a bundle, which has no slots
     created_at = models.DateTimeField("created", auto_now_add=True)
+    staged_at = models.DateTimeField(null=True)  # set only while it is being imported
+
+    objects = Visible()
 
     class Meta:
         verbose_name_plural = "studies"

@@ -126,12 +126,13 @@ def unblind(study: Study, *, counting: Collection[str] = ("counted",)) -> Result
         study.origins.order_by("pk").values_list("example_key", "system", "opponent", "candidate", "absence")
     )
     entries = {(source, system): Entry(source, system, absence) for source, system, _, _, absence in origins}
+    absent = {key for key, entry in entries.items() if entry.absence}
     first_author: dict[int, str] = {}
     for source, system, opponent, candidate, absence in origins:
         entry = entries[source, system]
         if candidate is None:
             if opponent:
-                entry.rulings[opponent] = (1 + bool(entries[source, opponent].absence) - bool(absence)) / 2
+                entry.rulings[opponent] = (1 + ((source, opponent) in absent) - bool(absence)) / 2
             continue
         is_copy, author = candidate in first_author, first_author.setdefault(candidate, system)
         said = judgments.get(candidate, [])
@@ -171,7 +172,7 @@ def _judgments(study: Study, questions: dict[int, Question]) -> dict[int, list[J
                 continue
             number, name, status, at, seconds, *more = facts[response]
             comments, order = more or ({}, ())
-            position = order.index(candidate) + 1 if len(order) > 1 else None
+            position = order.index(candidate) + 1 if len(order) > 1 and candidate in order else None
             own[response] = Judgment(
                 study.pseudonym(number), name, status, at, seconds, {}, response, comments, position
             )

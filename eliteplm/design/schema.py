@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from eliteplm.blinding import STEPS
 from eliteplm.documents import Document, Name, Text
 from eliteplm.names import is_reserved
-from eliteplm.tasks import Question
+from eliteplm.tasks import MOST_CHOICES, Question
 
 PROTOCOLS = {
     "single": "One text at a time",
@@ -18,7 +18,6 @@ PROTOCOLS = {
 }
 PAIRED = ("pairwise", "paired-turing")
 DEFAULT_SAMPLE = 500
-MOST_CHOICES = 11
 CONSENT = (
     "I am 18 or older and take part of my own free will. I agree that my answers, and the time that I take, are "
     "stored and may be published without my name. I can stop at any time, and ask for my data to be erased."

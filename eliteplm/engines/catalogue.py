@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def describe_model(model: str) -> ModelFacts:
     with loading(model):
         config = transformers.AutoConfig.from_pretrained(model, **location(model, revision))
         _check_writes_text(model, config)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(model, **location(model, revision))
+        tokenizer = load_tokenizer(model, revision)
         try:
             own = transformers.GenerationConfig.from_pretrained(model, **location(model, revision))
         except OSError:
@@ -77,6 +78,7 @@ def _allowed(variable: str) -> bool:
     return os.environ.get(variable, "").lower() in ("1", "true", "yes")
 
 
+@lru_cache(maxsize=2)
 def load_tokenizer(model: str, revision: str) -> Any:
     with loading(model):
         return transformers.AutoTokenizer.from_pretrained(model, **location(model, revision))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from eliteplm.breaks import for_model
 from eliteplm.engines.catalogue import load_tokenizer
@@ -36,10 +37,9 @@ class Prompter:
     def fit(self, request: Request, room: int | None = None) -> Prompt | None:
         """Only the source is ever cut. None if even that does not make it fit."""
         source, limit = for_model(request.source), self._room if room is None else room
-        if len(tokens := self._encode(source, request.answer)) <= limit:
-            return Prompt(request, tokens, source_cut=False)
-        part = cut_to_fit(source, request.answer, lambda text: len(self._encode(text, request.answer)) <= limit)
-        return None if part is None else Prompt(request, self._encode(part, request.answer), source_cut=True)
+        encode = cache(lambda text: self._encode(text, request.answer))
+        part = cut_to_fit(source, request.answer, lambda text: len(encode(text)) - limit)
+        return None if part is None else Prompt(request, encode(part), source_cut=part != source)
 
     def _encode(self, source: str, answer: str) -> list[int]:
         plan = self._plan

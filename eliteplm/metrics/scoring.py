@@ -1,6 +1,8 @@
 """Score outputs against their references."""
 
-from collections.abc import Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 
 import numpy as np
@@ -9,8 +11,8 @@ from eliteplm.errors import InputError
 from eliteplm.metrics import rouge
 from eliteplm.metrics.meteor import Meteor
 from eliteplm.metrics.scores import Scores
-from eliteplm.metrics.tokens import choose_tokenizer, flatten, space_characters
-from eliteplm.metrics.variety import describe_texts
+from eliteplm.metrics.tokens import LetterCount, flatten, space_characters
+from eliteplm.metrics.variety import Variety
 
 
 def score(
@@ -26,48 +28,52 @@ def score(
     outputs, and count from 1 by default. `tokenizer` is "ascii", "unicode" or "characters", and by default suits
     the references.
     """
-    from sacrebleu.metrics.bleu import BLEU
-    from sacrebleu.metrics.chrf import CHRF
-
     if len(outputs) != len(references) or any(isinstance(texts, str) for texts in references):
         raise InputError("Give one list of references for each output.")
     keys = [str(number + 1) for number in range(len(outputs))] if keys is None else keys
-    tokenizer = tokenizer or choose_tokenizer(text for texts in references for text in texts)
-    scored = [number for number, texts in enumerate(references) if texts]
-    bleu_tokenizer = "13a+characters" if tokenizer == "characters" else "13a"
-    bleu, meteor = BLEU(effective_order=True), Meteor(bleu_tokenizer)
+    letters = LetterCount()
+    letters.add(text for texts in references for text in texts)
+    return score_stream(zip(keys, outputs, references, strict=True), tokenizer or letters.tokenizer)
 
-    chrf = CHRF()
-    rouge_rows, bleu_rows, meteor_rows, chrf_rows = [], [], [], []
-    for number in scored:
-        rouge_rows.append(rouge.rouge(outputs[number], references[number], tokenizer))
-        texts = [flatten(text) for text in (outputs[number], *references[number])]
+
+def score_stream(outputs: Iterable[tuple[str, str, Sequence[str]]], tokenizer: str) -> dict[str, Scores]:
+    """The same for each key, text and references in turn. No text is kept."""
+    from sacrebleu.metrics.bleu import BLEU
+    from sacrebleu.metrics.chrf import CHRF
+
+    bleu_tokenizer = "13a+characters" if tokenizer == "characters" else "13a"
+    bleu, chrf, meteor, variety = BLEU(effective_order=True), CHRF(), Meteor(bleu_tokenizer), Variety()
+    keys, sizes = [], set()
+    rows: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    for key, output, references in outputs:
+        variety.add(key, output)
+        if not references:
+            continue
+        keys.append(key)
+        sizes.add(len(references))
+        for kind, value in zip(rouge.KINDS, rouge.rouge(output, references, tokenizer), strict=True):
+            rows[kind].extend([value, 1.0])
+        texts = [flatten(text) for text in (output, *references)]
         # chrF's score object, unlike BLEU's, does not carry its counts.
-        chrf_rows += chrf._extract_corpus_statistics(texts[:1], [[text] for text in texts[1:]])
+        rows["chrf"].extend(*chrf._extract_corpus_statistics(texts[:1], [[text] for text in texts[1:]]))
         if tokenizer == "characters":
             texts = [space_characters(text) for text in texts]
         counts = bleu.sentence_score(texts[0], texts[1:])
-        bleu_rows.append([counts.sys_len, counts.ref_len, *counts.counts, *counts.totals])
-        output, *wanted = (bleu.tokenizer(text).split() for text in texts)
-        meteor_rows.append([meteor.score(output, wanted), 1.0])
+        rows["bleu"].extend([counts.sys_len, counts.ref_len, *counts.counts, *counts.totals])
+        tokens, *wanted = (bleu.tokenizer(text).split() for text in texts)
+        rows[meteor.key].extend([meteor.score(tokens, wanted), 1.0])
 
-    def scores(metric: str, signature: str, rows: Sequence[Sequence[float]], note: str = "") -> Scores:
-        return Scores(metric, signature, [keys[number] for number in scored], np.array(rows, dtype=float), note)
+    def scores(metric: str, signature: str, note: str = "") -> Scores:
+        return Scores(
+            metric, signature, keys, np.array(rows[metric]).reshape(len(keys), -1) if keys else np.zeros(0), note
+        )
 
-    sizes = {len(references[number]) for number in scored}
-    refs = f"nrefs:{sizes.pop() if len(sizes) == 1 else 'var'}"
+    refs, sacrebleu = f"nrefs:{sizes.pop() if len(sizes) == 1 else 'var'}", f"version:{version('sacrebleu')}"
     results = [
-        *(
-            scores(kind, rouge.signature(tokenizer), [[row[column], 1.0] for row in rouge_rows])
-            for column, kind in enumerate(rouge.KINDS)
-        ),
-        scores(
-            "bleu",
-            f"{refs}|case:mixed|eff:no|tok:{bleu_tokenizer}|smooth:exp|version:{version('sacrebleu')}",
-            bleu_rows,
-        ),
-        scores(meteor.key, meteor.signature, meteor_rows, meteor.note),
-        scores("chrf", f"{refs}|case:mixed|eff:yes|nc:6|nw:0|space:no|version:{version('sacrebleu')}", chrf_rows),
-        *describe_texts(outputs, keys),
+        *(scores(kind, rouge.signature(tokenizer)) for kind in rouge.KINDS),
+        scores("bleu", f"{refs}|case:mixed|eff:no|tok:{bleu_tokenizer}|smooth:exp|{sacrebleu}"),
+        scores(meteor.key, meteor.signature, meteor.note),
+        scores("chrf", f"{refs}|case:mixed|eff:yes|nc:6|nw:0|space:no|{sacrebleu}"),
+        *variety.scores(),
     ]
     return {result.metric: result for result in results}

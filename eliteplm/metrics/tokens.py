@@ -21,25 +21,32 @@ _FOREIGN_LETTER = regex.compile(r"(?V1)[\p{L}--[a-zA-Z]]")
 _OTHER_SCRIPT = regex.compile(r"(?V1)[\p{L}--\p{Latin}]")
 
 
-def choose_tokenizer(texts: Iterable[str]) -> str:
-    """ "ascii" for English, as published scores use; otherwise "unicode", or "characters" for CJK and Thai.
+class LetterCount:
+    """Chooses "ascii" for English, as published scores use; otherwise "unicode", or "characters" for CJK and Thai.
 
     rouge-score's own tokenizer deletes every letter outside a to z.
     """
-    letters = foreign = unspaced = 0
-    other_script = False
-    for text in texts:
-        if text.isascii():
-            letters += len(text) * 4 // 5  # near enough, and much quicker than counting
-            continue
-        own = len(_LETTER.findall(text))
-        letters += own
-        foreign += len(_FOREIGN_LETTER.findall(text))
-        unspaced += len(_UNSPACED_LETTER.findall(text))
-        other_script = other_script or len(_OTHER_SCRIPT.findall(text)) > own / 2
-    if unspaced > letters / 10:
-        return "characters"
-    return "unicode" if other_script or foreign > letters / 200 else "ascii"
+
+    def __init__(self) -> None:
+        self._letters = self._foreign = self._unspaced = 0
+        self._other_script = False
+
+    def add(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            if text.isascii():
+                self._letters += len(text) * 4 // 5  # near enough, and much quicker than counting
+                continue
+            own = len(_LETTER.findall(text))
+            self._letters += own
+            self._foreign += len(_FOREIGN_LETTER.findall(text))
+            self._unspaced += len(_UNSPACED_LETTER.findall(text))
+            self._other_script |= len(_OTHER_SCRIPT.findall(text)) > own / 2
+
+    @property
+    def tokenizer(self) -> str:
+        if self._unspaced > self._letters / 10:
+            return "characters"
+        return "unicode" if self._other_script or self._foreign > self._letters / 200 else "ascii"
 
 
 def words(text: str, tokenizer: str) -> list[str]:

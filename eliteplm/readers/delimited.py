@@ -2,30 +2,44 @@
 
 import csv
 import io
-import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from eliteplm.errors import InputError
+from eliteplm.readers import limits
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.rows import Row, Rows, normalise
 from eliteplm.spreadsheet import unguard
 from eliteplm.wording import count
 
-csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
+csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
 
-_HEADER_WITHIN = 20
+HEADER_WITHIN = 20
 
 
 @dataclass(frozen=True)
 class Layout:
-    separator: str
     header_row: int
     known_headers: int
     width: int
-    padded: bool
+    separator: str = ""
+    padded: bool = False
+
+    @property
+    def merit(self) -> tuple[int, int, int]:
+        """Without a known header, the first row of more than one cell is the best guess."""
+        return self.known_headers, self.width > 1, -100 * self.header_row + min(self.width, 99)
+
+
+def layouts_of(records: Iterable[Sequence[str]], known: Collection[str], separator: str = "") -> Iterator[Layout]:
+    """Each of the first rows, taken as the header."""
+    for number, cells in enumerate(islice(records, HEADER_WITHIN)):
+        if width := sum(bool(cell.strip()) for cell in cells):
+            hits = len({normalise(cell).strip('"') for cell in cells}.intersection(known))
+            padded = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+            yield Layout(number, hits, width, separator, padded)
 
 
 def find_layout(file: InputFile, known: Collection[str]) -> Layout:
@@ -33,47 +47,50 @@ def find_layout(file: InputFile, known: Collection[str]) -> Layout:
 
     `csv.Sniffer` goes by how often characters occur, which running text misleads.
     """
-    start = file.text[:200_000]
-    layouts = []
+    layouts: list[Layout] = []
     for separator in ",\t;|":
         with suppress(csv.Error):
-            records = csv.reader(io.StringIO(start, newline=""), delimiter=separator)
-            for number, cells in enumerate(islice(records, _HEADER_WITHIN)):
-                hits = len({normalise(cell).strip('"') for cell in cells}.intersection(known))
-                padded = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
-                if any(cells):
-                    layouts.append(Layout(separator, number, hits, len(cells), padded))
+            layouts += layouts_of(csv.reader(io.StringIO(file.head, newline=""), delimiter=separator), known, separator)
     if not layouts:
         raise file.error("the file is empty.")
-    return max(layouts, key=lambda layout: (layout.known_headers, -layout.header_row, layout.width))
+    best = max(layouts, key=lambda layout: layout.merit)
+    # A file of one column, whose header is known, has no other header further down.
+    first = max((each for each in layouts if each.header_row == layouts[0].header_row), key=lambda layout: layout.merit)
+    return first if first.known_headers == best.known_headers > 0 else best
 
 
 def read_delimited(file: InputFile, layout: Layout) -> Rows:
-    try:
-        return _read(file, layout, quoted=True)
-    except InputError as error:
-        # Tab-separated files often use no quoting, and a text may then start with a quotation mark.
-        if layout.separator == "\t" and '""' not in file.text:
-            with suppress(InputError):
-                return _read(file, layout, quoted=False)
-        raise error
+    table = _read(file, layout, quoted=True)
+    if layout.separator != "\t" or not any('"' in line for line in islice(file.raw_lines(), file.sample)):
+        return table
+    # Tab-separated files often use no quoting. A text that starts with a quotation mark could then swallow rows.
+    plain, sizes = _read(file, layout, quoted=False), []
+    for each in (table, plain):
+        try:
+            sizes.append(sum(1 for _ in each))
+        except InputError:
+            sizes.append(0)
+    return plain if sizes[1] > sizes[0] and (layout.width > 1 or not sizes[0]) else table
 
 
 def _read(file: InputFile, layout: Layout, *, quoted: bool) -> Rows:
-    records = islice(_records(file, layout, quoted=quoted), layout.header_row, None)
-    headers = [unguard(cell).strip() for cell in next(records)[1]]
+    def records() -> Iterator[tuple[int, list[str]]]:
+        return islice(_records(file, layout, quoted=quoted), layout.header_row, None)
+
+    headers = [unguard(cell).strip() for cell in next(records())[1]]
     named = len(headers) - next(i for i, header in enumerate([*reversed(headers), "end"]) if header)
-    rows: list[Row] = []
-    for line, cells in records:
-        if not any(cell.strip() for cell in cells):
-            continue
-        place = f"row {len(rows) + 1} (line {line})"
-        if len(cells) < named or any(cell.strip() for cell in cells[len(headers) :]):
-            cause = f"{count(len(cells), 'cell')}, but the header has {len(headers)}."
-            raise file.error(f"{cause} A text that holds the separator needs quotation marks.", place)
-        if [cell.strip() for cell in cells] == headers:
-            raise file.error("this repeats the header. Remove it.", place)
-        rows.append(Row(file, place, dict(zip(headers, map(unguard, cells), strict=False))))
+
+    def rows() -> Iterator[Row]:
+        filled = ((line, cells) for line, cells in islice(records(), 1, None) if any(map(str.strip, cells)))
+        for number, (line, cells) in enumerate(filled, 1):
+            place = f"row {number} (line {line})"
+            if len(cells) < named or any(cell.strip() for cell in cells[named:]):
+                cause = f"{count(len(cells), 'cell')}, but the header has {named}."
+                raise file.error(f"{cause} A text that holds the separator needs quotation marks.", place)
+            if [cell.strip() for cell in cells] == headers:
+                raise file.error("this repeats the header. Remove it.", place)
+            yield Row(file, place, dict(zip(headers, map(unguard, cells), strict=False)))
+
     if layout.header_row:
         file.note(f"skipped {count(layout.header_row, 'row')} above the header.")
     return Rows(file, headers, rows)
@@ -81,7 +98,7 @@ def _read(file: InputFile, layout: Layout, *, quoted: bool) -> Rows:
 
 def _records(file: InputFile, layout: Layout, *, quoted: bool) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(
-        io.StringIO(file.text, newline=""),
+        file.raw_lines(),
         delimiter=layout.separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=layout.padded,

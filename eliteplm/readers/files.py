@@ -1,100 +1,134 @@
-"""From bytes to text."""
+"""A user's file, read as a stream."""
 
 import codecs
-import re
+import io
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Self
+from pathlib import Path, PurePath
+from typing import IO, Self
 
 from eliteplm.errors import InputError
+from eliteplm.readers import limits
+from eliteplm.readers.encodings import first_bad_line, guess_code_page, marked_encoding
+from eliteplm.readers.unpacking import Content, content_of, reading, unpack
 
-# UTF-32 comes first: its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-_BINARY = {
-    b"PK\x03\x04": "a workbook or zip archive",
-    b"\xd0\xcf\x11\xe0": "an old Excel workbook",
-    b"\x1f\x8b": "compressed with gzip",
-    b"\xfd7zXZ": "compressed with xz",
-    b"PAR1": "a Parquet file",
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "an old or locked Excel workbook",
     b"%PDF-": "a PDF",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"\x28\xb5\x2f\xfd": "packed with zstd",
 }
 
 
 @dataclass
 class InputFile:
-    """A file's name and content. `notes` gathers what a reader assumed or left out, to tell the user."""
+    """A file or folder. `notes` gathers what a reader assumed or left out, and the rest how it took the table.
+
+    `encoding` and `sheet` settle what cannot be detected. With `sample`, only so many rows are read, for a preview.
+    """
 
     name: str
-    content: bytes
+    source: bytes | Path | Content
+    encoding: str = ""
+    sheet: str = ""
+    sample: int | None = None
     notes: list[str] = field(default_factory=list)
+    headers: list[str] = field(default_factory=list)
+    columns: dict[str, str | None] = field(default_factory=dict)
+    measures: list[str] | None = None
 
     @classmethod
-    def open(cls, path: str | Path) -> Self:
-        try:
-            return cls(str(path), Path(path).read_bytes())
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}.") from error
-
-    @property
-    def suffix(self) -> str:
-        return Path(self.name).suffix.lower()
+    def open(cls, path: str | Path, *, encoding: str = "", sheet: str = "") -> Self:
+        with reading(str(path)):
+            Path(path).stat()
+        return cls(str(path), Path(path), encoding, sheet)
 
     def error(self, cause: str, place: str = "") -> InputError:
         return InputError(f"{self.name}{', ' if place else ''}{place}: {cause}")
 
     def note(self, text: str) -> None:
-        self.notes.append(f"{self.name}: {text}")
+        if (note := f"{self.name}: {text}") not in self.notes:
+            self.notes.append(note)
+
+    def member(self, content: Content) -> "InputFile":
+        return InputFile(f"{self.name}/{content.name}", content, self.encoding, self.sheet, self.sample, self.notes)
 
     @cached_property
-    def text(self) -> str:
-        for magic, kind in _BINARY.items():
-            if self.content.startswith(magic):
-                raise self.error(f"this is {kind}. Save or unpack it as CSV, JSON Lines or plain text.")
-        encoding = self._unicode_encoding()
+    def content(self) -> Content:
+        with reading(self.name):
+            return unpack(
+                self.source if isinstance(self.source, Content) else content_of(self.name, self.source), self.name
+            )
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.content.name).suffix.lower()
+
+    def starts_with(self, magic: bytes) -> bool:
+        return self.content.start(len(magic)) == magic
+
+    @cached_property
+    def _encoding(self) -> str:
+        if members := self.content.members:
+            names = ", ".join(each.name for each in members[:5])
+            raise self.error(
+                f"it holds {len(members):,} files ({names}{', …' * (len(members) > 5)}). Give the one to import."
+            )
+        for magic, kind in _UNREADABLE.items():
+            if self.starts_with(magic):
+                raise self.error(f"this is {kind}. Save it as XLSX, CSV, JSON Lines or plain text.")
         try:
-            # Some Windows tools end a file with Ctrl-Z.
-            text = self.content.decode(encoding).lstrip("\ufeff").removesuffix("\x1a")
-        except UnicodeDecodeError as error:
-            text = self._as_windows_1252() if encoding == "utf-8" else ""
-            if not text:
-                line = error.object[: error.start].count(b"\n") + 1
-                cause = f"the bytes are not valid {error.encoding.upper()}. Save the file as UTF-8."
-                raise self.error(cause, f"line {line}") from error
-        if not text:
-            raise self.error("the file is empty.")
-        return text
+            b"\0\0\0\0".decode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise self.error(f"there is no encoding named {self.encoding!r}.") from None
+        stated = self.encoding or marked_encoding(self.content)
+        if (line := first_bad_line(self.content, stated or "utf-8")) is None:
+            return stated or "utf-8"
+        if not stated and (guess := guess_code_page(self.content)) and first_bad_line(self.content, guess[0]) is None:
+            self.note(
+                f"not UTF-8, so it was read as {guess[0]}. Check that {guess[1]!r} looks right, or name the encoding."
+            )
+            return guess[0]
+        name = codecs.lookup(stated or "utf-8").name.upper()
+        raise self.error(
+            f"the bytes are not valid {name}. Save the file as UTF-8, or name its encoding.", f"line {line}"
+        )
+
+    def reader(self, newline: str = "") -> IO[str]:
+        return io.TextIOWrapper(self.content.open(), self._encoding, newline=newline)
+
+    @cached_property
+    def head(self) -> str:
+        with self.reader() as reader:
+            if not (head := reader.read(200_000).lstrip("\ufeff")):
+                raise self.error("the file is empty.")
+        return head
+
+    @property
+    def text(self) -> str:
+        if self.content.size > limits.WHOLE_BYTES:
+            raise self.error(f"it is larger than the limit of {limits.size(limits.WHOLE_BYTES)}.")
+        with self.reader() as reader:
+            return reader.read().lstrip("\ufeff").removesuffix("\x1a")
+
+    def raw_lines(self, newline: str = "") -> Iterator[str]:
+        """With their line ends."""
+        with self.reader(newline) as reader:
+            for number, line in enumerate(iter(lambda: reader.readline(limits.RECORD_CHARACTERS + 1), ""), 1):
+                if len(line) > limits.RECORD_CHARACTERS:
+                    raise self.error(
+                        f"the line is longer than the limit of {limits.RECORD_CHARACTERS:,} characters.",
+                        f"line {number}",
+                    )
+                # Some Windows tools end a file with Ctrl-Z.
+                if line := (line.lstrip("\ufeff") if number == 1 else line).removesuffix("\x1a"):
+                    yield line
+
+    def each_line(self) -> Iterator[str]:
+        """One text a line. U+2028, form feeds and the like end no line, or later lines would shift."""
+        newline = "\r" if "\r" in self.head and "\n" not in self.head else "\n"
+        return (line.rstrip("\r\n") for line in self.raw_lines(newline))
 
     def lines(self) -> list[str]:
-        """One text a line. U+2028, form feeds and the like end no line, or later lines would shift."""
-        text = self.text.removesuffix("\r") if "\n" not in self.text else self.text
-        lines = re.split(r"\r*\n" if "\n" in text else r"\r", text)
-        return lines[:-1] if text.endswith("\n") else lines
-
-    def _unicode_encoding(self) -> str:
-        for mark, encoding in _MARKS:
-            if self.content.startswith(mark):
-                return encoding
-        start = self.content[:2000]
-        for offset, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-            if len(start) >= 8 and start[offset::2].count(0) > len(start) / 4:
-                return encoding
-        return "utf-8"
-
-    def _as_windows_1252(self) -> str:
-        """The text, or nothing where the bytes look more like damaged UTF-8 or another code page."""
-        if not self.content.decode("utf-8", "ignore").isascii() or re.search(rb"[\xc0-\xff]{4}", self.content):
-            return ""
-        try:
-            text = self.content.decode("cp1252")
-        except UnicodeDecodeError:
-            return ""
-        word = re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)
-        self.note(f"not UTF-8, so it was read as Windows-1252. Check that {word and word[0]!r} looks right.")
-        return text
+        return list(self.each_line())

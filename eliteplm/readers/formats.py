@@ -1,29 +1,40 @@
 """Decide what kind of file this is."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
+from eliteplm.readers.columnar import read_parquet
 from eliteplm.readers.delimited import find_layout, read_delimited
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.rows import Fields, Row, Rows, normalise
 from eliteplm.readers.structured import read_json
+from eliteplm.readers.workbooks import read_workbook
 
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 
 def read_rows(file: InputFile, fields: Fields, chosen: Iterable[str] = ()) -> Rows | None:
     """The rows of a table, or None for plain text. `chosen` are the headers that the user named."""
-    if file.suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(file.text):
+    chosen = list(chosen)
+    known = {normalise(header) for headers in (*fields.values(), chosen) for header in headers}
+    if file.starts_with(b"PK\x03\x04"):
+        table = read_workbook(file, known)
+    elif file.starts_with(b"PAR1\x15") or file.suffix == ".parquet":
+        table = read_parquet(file)
+    elif _JSON_START.match(file.head) or file.suffix in (".json", ".jsonl", ".ndjson"):
         table = read_json(file)
     else:
-        chosen = list(chosen)
-        known = {normalise(header) for headers in (*fields.values(), chosen) for header in headers}
         layout = find_layout(file, known)
         if file.suffix not in (".csv", ".tsv") and not chosen and layout.known_headers < 2:
             return None
         table = read_delimited(file, layout)
-    if not table.rows:
-        raise file.error("the file has no rows of data.")
+    return not_empty(table)
+
+
+def not_empty(table: Rows) -> Rows:
+    if next(iter(table), None) is None:
+        raise table.file.error("it has no rows of data.")
     return table
 
 
@@ -34,9 +45,14 @@ def read_table(file: InputFile, fields: Fields, chosen: Iterable[str] = ()) -> R
     return table
 
 
-def read_lines(file: InputFile, *, at_least: int = 0) -> list[str]:
-    """One text a line. Blank lines at the end are dropped, as long as `at_least` lines remain."""
-    lines = file.lines()
-    while len(lines) > at_least and not lines[-1].strip():
-        lines.pop()
-    return [Row(file, f"line {number}", {"": line}).text("") for number, line in enumerate(lines, 1)]
+def count_lines(file: InputFile, *, at_least: int = 0) -> int:
+    """How many texts a plain file holds. Blank lines at its end are none, as long as `at_least` remain."""
+    total = filled = 0
+    for total, line in enumerate(file.each_line(), 1):
+        filled = total if line.strip() else filled
+    return max(filled, min(total, at_least))
+
+
+def read_lines(file: InputFile, size: int) -> Iterator[str]:
+    for number, line in enumerate(islice(file.each_line(), size), 1):
+        yield Row(file, f"line {number}", {"": line}).text("")

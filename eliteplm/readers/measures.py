@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from eliteplm.errors import unknown
 from eliteplm.names import is_reserved
@@ -43,34 +43,35 @@ def _key(name: str) -> str:
     return TURING if normalise(name) == TURING else name.strip()
 
 
-def read_measures(
+Cells = Callable[[Row], Iterable[tuple[str, str]]]
+"""For a row, each measure that it holds, with its column."""
+
+
+def find_measures(
     table: Rows,
     *,
     long: tuple[str, str] | None,
     mapped: Mapping[str, str],
     wanted: Sequence[str],
     used: Collection[str],
-) -> Iterator[tuple[Row, str, str, float]]:
-    """Each number with its row, column and measure.
+) -> Cells:
+    """`long` gives the columns of the name and the value.
 
-    `long` gives the columns of the name and the value. A wide table yields the `mapped` and `wanted` measures, or
-    with none of those, every column of numbers that is not `used` and does not look like an id or a time.
+    A wide table has the `mapped` and `wanted` measures, or with none of those, every column of numbers that is not
+    `used` and does not look like an id or a time.
     """
-    if long:
-        names = {normalise(name): name for name in dict.fromkeys(_key(row.name(long[0])) for row in table.rows)}
-        for name in (*wanted, *mapped.values()):
-            if normalise(name) not in names:
-                raise table.file.error(str(unknown("value", name, names.values())), f"column {long[0]!r}")
-        renamed = {normalise(name): _key(name) for name in wanted if name not in mapped}
-        keys = (renamed | {normalise(old): _key(new) for new, old in mapped.items()}) or names
-        cells = ((row, long[1], keys.get(normalise(row.name(long[0])))) for row in table.rows)
-    else:
+    if not long:
         chosen = {_key(name): table.require(mapped.get(name, name)) for name in (*wanted, *mapped)}
         columns = _columns(table, chosen, used, explicit=bool(wanted))
-        cells = ((row, column, key) for row in table.rows for key, column in columns.items())
-    for row, column, key in cells:
-        if key is not None and (value := read_value(row, column, key)) is not None:
-            yield row, column, key, value
+        table.file.measures = list(columns.values())
+        return lambda row: columns.items()
+    names = {normalise(name): name for name in dict.fromkeys(_key(row.name(long[0])) for row in table)}
+    for name in (*wanted, *mapped.values()):
+        if normalise(name) not in names:
+            raise table.file.error(str(unknown("value", name, names.values())), f"column {long[0]!r}")
+    renamed = {normalise(name): _key(name) for name in wanted if name not in mapped}
+    keys = (renamed | {normalise(old): _key(new) for new, old in mapped.items()}) or names
+    return lambda row: [(key, long[1])] if (key := keys.get(normalise(row.name(long[0])))) else []
 
 
 def _columns(table: Rows, chosen: dict[str, str], used: Collection[str], *, explicit: bool) -> dict[str, str]:
@@ -81,7 +82,7 @@ def _columns(table: Rows, chosen: dict[str, str], used: Collection[str], *, expl
             re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower().replace("_", " ")
         ):
             return False
-        cells = (row for row in table.rows if isinstance(row.cells.get(header), str))
+        cells = (row for row in table if isinstance(row.cells.get(header), str))
         return _key(header) == TURING or any(_NUMBER.fullmatch(_cell(row, header)) for row in cells)
 
     free = [header for header in table.headers if header and header not in used]

@@ -1,19 +1,21 @@
 """Texts that systems wrote elsewhere."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from eliteplm.names import GOLD, check_name
 from eliteplm.readers.files import InputFile
-from eliteplm.readers.formats import read_lines, read_rows
-from eliteplm.readers.rows import Row, Rows
+from eliteplm.readers.formats import count_lines, read_lines, read_rows
+from eliteplm.readers.rows import Ledger, Row, Rows
 from eliteplm.wording import count
 
 _FIELDS = {
     "id": ("id", "item"),
     "system": ("system", "model"),
-    "text": ("text", "output", "prediction", "hypothesis"),
+    "text": ("text", "output", "prediction", "hypothesis", "generated_text"),
 }
+_MOST_SAMPLES = 100
 
 
 @dataclass(frozen=True)
@@ -21,28 +23,33 @@ class OutputRecord:
     id: str
     system: str
     text: str
+    sample: int = 0
+    failed: bool = False
+    stop_reason: str = ""
+    source_cut: bool = False
 
 
 def read_outputs(
-    file: InputFile,
-    *,
-    ids: Sequence[str],
-    system: str | None = None,
-    columns: Mapping[str, str] | None = None,
+    file: InputFile, *, ids: Sequence[str], system: str | None = None, columns: Mapping[str, str] | None = None
 ) -> list[OutputRecord]:
     """Read outputs for the examples `ids`. A file without ids follows their order.
 
     `system` names the outputs of a file that holds one system, and picks from a file that holds several.
     """
+    return list(each_output(file, ids=ids, system=system, columns=columns))
+
+
+def each_output(
+    file: InputFile, *, ids: Sequence[str], system: str | None = None, columns: Mapping[str, str] | None = None
+) -> Iterator[OutputRecord]:
+    """The same as a stream, which may raise at any point."""
     system = check_name(system, of="system") if system else None
-    table = read_rows(file, _FIELDS, (columns or {}).values())
-    if table is not None:
+    if (table := read_rows(file, _FIELDS, (columns or {}).values())) is not None:
         return _from_table(table, ids, system, columns or {})
     if system is None:
         raise file.error("plain text does not say which system wrote it. Give a system name.")
-    texts = read_lines(file, at_least=len(ids))
-    _check_count(file, len(texts), ids)
-    return [OutputRecord(key, system, text) for key, text in zip(ids, texts, strict=True)]
+    _check_count(file, count_lines(file, at_least=len(ids)), ids)
+    return (OutputRecord(key, system, text) for key, text in zip(ids, read_lines(file, len(ids)), strict=True))
 
 
 def _check_count(file: InputFile, found: int, ids: Sequence[str]) -> None:
@@ -53,32 +60,47 @@ def _check_count(file: InputFile, found: int, ids: Sequence[str]) -> None:
         )
 
 
-def _from_table(table: Rows, ids: Sequence[str], system: str | None, chosen: Mapping[str, str]) -> list[OutputRecord]:
+def _from_table(
+    table: Rows, ids: Sequence[str], system: str | None, chosen: Mapping[str, str]
+) -> Iterator[OutputRecord]:
     found = table.columns(_FIELDS, chosen, required=["text"] if system else ["text", "system"])
-    by_system: dict[str, list[Row]] = {}
-    for row in table.rows:
-        name = row.name(found["system"]) if "system" in found else str(system)
-        by_system.setdefault(GOLD if name.casefold() == GOLD else name, []).append(row)
-    if system and len(by_system) == 1:
-        by_system = {system: table.rows}
-    elif system in by_system:
-        table.file.note(f"took only the rows of {system!r}.")
-        by_system = {system: by_system[system]}
-    elif system:
-        raise table.file.error(f"it holds {', '.join(map(repr, by_system))}, but no system {system!r}.")
 
-    known, records = set(ids), []
-    for name, rows in by_system.items():
-        if "id" not in found:
-            _check_count(table.file, len(rows), ids)
-        seen: dict[str, Row] = {}
-        for position, row in enumerate(rows):
-            key = row.name(found["id"]) if "id" in found else ids[position]
-            if key not in known:
-                raise row.error(f"the data set has no example with the id {key!r}.", found["id"])
-            if seen.setdefault(key, row) is not row:
-                raise row.error(f"{name!r} already has an output for {key!r}, in {seen[key].place}.")
-            if found["text"] not in row.cells:
-                raise row.error("the text is missing.", found["text"])
-            records.append(OutputRecord(key, name, row.text(found["text"])))
-    return records
+    def author(row: Row) -> str:
+        name = row.name(found["system"]) if "system" in found else str(system)
+        return GOLD if name.casefold() == GOLD else name
+
+    sizes = Counter(map(author, table))
+    if system and len(sizes) > 1:
+        if system not in sizes:
+            raise table.file.error(f"it holds {', '.join(map(repr, sizes))}, but no system {system!r}.")
+        table.file.note(f"took only the rows of {system!r}.")
+        sizes = Counter({system: sizes[system]})
+    for size in sizes.values() if "id" not in found and table.file.sample is None else ():
+        _check_count(table.file, size, ids)
+
+    # Only our own export has all of these. In another file, such names could mean anything.
+    is_ours = {"sample", "status", "stop_reason", "source_cut"} <= set(table.headers)
+    known, seen, positions = set(ids), Ledger(), {name: iter(ids) for name in sizes}
+    for row in table:
+        if (name := author(row)) not in sizes:
+            continue
+        key = row.name(found["id"]) if "id" in found else next(positions[name], "")
+        if key not in known:
+            raise row.error(f"the data set has no example with the id {key!r}.", found.get("id"))
+        if found["text"] not in row.cells:
+            raise row.error("the text is missing.", found["text"])
+        record = OutputRecord(key, system or name, row.text(found["text"]), *(_facts(row) if is_ours else ()))
+        if earlier := seen.earlier(row.place, name, key, record.sample):
+            raise row.error(f"{name!r} already has an output for {key!r}, in {earlier}.")
+        yield record
+
+
+def _facts(row: Row) -> tuple[int, bool, str, bool]:
+    if (sample := row.text("sample").strip()) not in map(str, range(_MOST_SAMPLES)):
+        raise row.error(f"a sample is numbered from 0 to {_MOST_SAMPLES - 1}.", "sample")
+    return (
+        int(sample),
+        row.text("status") == "failed",
+        row.text("stop_reason")[:10],
+        row.text("source_cut").lower() == "true",
+    )

@@ -1,19 +1,68 @@
 """Rows of named cells, whatever format they came from."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+import sqlite3
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+from typing import Any
 
 from eliteplm.errors import InputError, unknown
 from eliteplm.names import MAX_LENGTH
+from eliteplm.readers import limits
 from eliteplm.readers.files import InputFile
 
 Fields = Mapping[str, Sequence[str]]
 """Each field, with the headers that stand for it, in order of preference."""
 
 
+NO_COLUMN = "-"
+"""As a field's header, it leaves the field out."""
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
 def normalise(header: str) -> str:
     return re.sub(r"[\s_\-]+", "", header).casefold()
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A cell that is refused if it is used."""
+
+    cause: str
+
+
+def as_typed(value: Any) -> object:
+    """A value from a typed format, with its numbers and times as the text that a CSV file would hold."""
+    if isinstance(value, list | tuple):
+        return [as_typed(each) for each in value]
+    if isinstance(value, dict):
+        return {key: as_typed(each) for key, each in value.items()}
+    if value is None or isinstance(value, str | bool):
+        return value
+    if isinstance(value, float):
+        return None if math.isnan(value) else repr(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+class Ledger:
+    """Where each key was first seen. It lives in a temporary file, so that memory stays flat."""
+
+    def __init__(self) -> None:
+        self._store = sqlite3.connect("", check_same_thread=False)
+        self._store.execute("create table seen (key text primary key, place text) without rowid")
+        weakref.finalize(self, self._store.close)
+
+    def earlier(self, place: str, *key: object) -> str | None:
+        text = "\x1f".join(map(str, key))
+        if self._store.execute("insert or ignore into seen values (?, ?)", (text, place)).rowcount:
+            return None
+        return str(self._store.execute("select place from seen where key = ?", (text,)).fetchone()[0])
 
 
 @dataclass(frozen=True)
@@ -49,11 +98,15 @@ class Row:
             return ""
         if isinstance(value, bool):
             return str(value).lower()
+        if isinstance(value, Unreadable):
+            raise self.error(value.cause, column)
         if not isinstance(value, str):
             kind = "a list" if isinstance(value, list) else "an object"
             raise self.error(f"expected a text, but found {kind}.", column)
-        if bad := re.search("[\x00\ud800-\udfff]", value):
-            kind = "a NUL byte" if bad[0] == "\x00" else "half of a surrogate pair"
+        if len(value) > limits.TEXT_CHARACTERS:
+            raise self.error(f"the text is longer than the limit of {limits.TEXT_CHARACTERS:,} characters.", column)
+        if "\0" in value or (not value.isascii() and _SURROGATE.search(value)):
+            kind = "a NUL byte" if "\0" in value else "a broken character (half of a surrogate pair)"
             raise self.error(f"the text holds {kind}, which cannot be stored.", column)
         return value
 
@@ -62,7 +115,11 @@ class Row:
 class Rows:
     file: InputFile
     headers: list[str]
-    rows: list[Row]
+    read: Callable[[], Iterable[Row]]
+
+    def __iter__(self) -> Iterator[Row]:
+        """Each pass reads the file anew."""
+        return islice(self.read(), self.file.sample)
 
     def find(self, header: str) -> str | None:
         """The file's own spelling of a header."""
@@ -81,11 +138,13 @@ class Rows:
         for field in chosen:
             if field not in fields:
                 raise unknown("field", field, fields)
-        found = {field: self.require(header) for field, header in chosen.items()}
+        self.file.headers, self.file.columns = self.headers, dict.fromkeys(fields)
+        found = {field: self.require(header) for field, header in chosen.items() if header != NO_COLUMN}
         for field, usual in fields.items():
             free = (own for name in usual if (own := self.find(name)) and own not in found.values())
-            if field not in found and (header := next(free, None)):
+            if field not in chosen and (header := next(free, None)):
                 found[field] = header
+        self.file.columns |= found
         for field in required:
             if field not in found:
                 cause = f"no column holds the {field}. {self._seen()} Map one with {field}=HEADER."

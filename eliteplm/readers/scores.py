@@ -7,7 +7,7 @@ from eliteplm.metrics.catalogue import BUILT_IN
 from eliteplm.names import GOLD, check_name, is_reserved
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.formats import read_table
-from eliteplm.readers.measures import read_measures
+from eliteplm.readers.measures import find_measures, read_value
 from eliteplm.readers.rows import normalise
 
 _FIELDS = {"id": ("id", "item"), "system": ("system", "model"), "metric": ("metric",), "value": ("value",)}
@@ -31,7 +31,10 @@ def read_scores(
     used = [header for name, header in found.items() if long or name != "value"]
 
     scores: dict[tuple[str, str], dict[str, float]] = {}
-    for row, _, metric, value in read_measures(table, long=long, mapped=mapped, wanted=metrics, used=used):
+    cells = find_measures(table, long=long, mapped=mapped, wanted=metrics, used=used)
+    for row, metric, column in ((each, *cell) for each in table for cell in cells(each)):
+        if (value := read_value(row, column, metric)) is None:
+            continue
         name, key = row.name(found["system"]) if "system" in found else str(system), row.name(found["id"])
         name = GOLD if name.casefold() == GOLD else name
         if system and name != system:

@@ -4,13 +4,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from itertools import islice
+from typing import IO, Any
 
+from eliteplm.errors import InputError
+from eliteplm.readers import limits
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.rows import Row, Rows
-from eliteplm.wording import count
 
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"[^\s\x1a]")
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -26,63 +28,118 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def read_json(file: InputFile) -> Rows:
-    """Read objects given one after another, in a list, or in SQuAD's layout."""
-    values = list(_values(file))
-    if len(values) == 1:
-        whole = values[0][1]
-        if isinstance(whole, dict) and isinstance(whole.get("data"), list):
-            whole = whole["data"]
-        if isinstance(whole, list):
-            if whole and isinstance(whole[0], dict) and "paragraphs" in whole[0]:
-                values = _squad(file, whole)
-            else:
-                values = [(f"record {number}", value) for number, value in enumerate(whole, 1)]
-    for place, value in values:
-        if not isinstance(value, dict):
-            raise file.error('expected an object, such as {"id": …}.', place)
-    headers = list(dict.fromkeys(key for _, value in values for key in value))
-    return Rows(file, headers, [Row(file, place, value) for place, value in values])
+_WRAPPED_LIST = re.compile(r'\s*\{\s*(?:"\w+"\s*:\s*(?:"[^"\\]*"|[\d.]+)\s*,\s*)*"data"\s*:\s*(?=\[)')
+
+
+class _Stream:
+    """JSON values, one at a time. ijson would respell numbers, and miss a key that is given twice."""
+
+    def __init__(self, file: InputFile, reader: IO[str]) -> None:
+        self._file, self._reader = file, reader
+        self.text, self.at, self.line = reader.read(2**18).lstrip("\ufeff"), 0, 1
+
+    def _more(self) -> bool:
+        if len(self.text) - self.at > limits.RECORD_CHARACTERS:
+            raise self.error(f"one value is longer than the limit of {limits.RECORD_CHARACTERS:,} characters.")
+        block = self._reader.read(max(2**18, len(self.text) - self.at))
+        self.text, self.at = self.text[self.at :] + block, 0
+        return bool(block)
+
+    def error(self, cause: str, lines_on: int = 0) -> InputError:
+        return self._file.error(cause, f"line {self.line + lines_on}")
+
+    def move(self, to: int) -> None:
+        self.line += self.text.count("\n", self.at, to)
+        self.at = to
+
+    def peek(self) -> str:
+        """The next character that is not space, or nothing at the end."""
+        while not (found := _NOT_SPACE.search(self.text, self.at)):
+            self.move(len(self.text))
+            if not self._more():
+                return ""
+        self.move(found.start())
+        return found[0]
+
+    def take(self, expected: str) -> str:
+        if not (mark := self.peek()) or mark not in expected:
+            raise self.error(f"not valid JSON (expecting {' or '.join(expected)}).")
+        self.move(self.at + 1)
+        return mark
+
+    def value(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self.text, self.at)
+            except json.JSONDecodeError as error:
+                ahead, starts_line = self.text.count("\n", self.at, error.pos), error.colno == 1
+                if (error.msg.startswith("Unterminated") or error.pos > len(self.text) - 16) and self._more():
+                    continue
+                # In JSON Lines, an unclosed object is only noticed at the start of the next line.
+                cause = f"not valid JSON ({error.msg.removesuffix(' at').lower()})."
+                raise self.error(cause, 0 if ahead == 1 and starts_line else ahead) from error
+            except KeyError as error:
+                raise self.error(f"an object has the key {error} twice.") from error
+            except RecursionError as error:
+                raise self.error("the JSON is nested too deeply.") from error
+            self.move(end)
+            return value
+
+    def items(self) -> Iterator[tuple[str, Any]]:
+        self.take("[")
+        number, mark = 0, self.take("]") if self.peek() == "]" else ","
+        while mark == ",":
+            yield f"record {(number := number + 1)}", self.value()
+            mark = self.take(",]")
 
 
 def _values(file: InputFile) -> Iterator[tuple[str, Any]]:
-    text, end, counted, line = file.text, 0, 0, 1
-    while (space := _SPACE.match(text, end)) and (start := space.end()) < len(text):
-        line += text.count("\n", counted, start)
-        counted = start
-        try:
-            value, end = _DECODER.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            # In JSON Lines, an unclosed object is only noticed at the start of the next line.
-            place = f"line {line if error.colno == 1 and error.lineno == line + 1 else error.lineno}"
-            raise file.error(f"not valid JSON ({error.msg.removesuffix(' at').lower()}).", place) from error
-        except KeyError as error:
-            raise file.error(f"an object has the key {error} twice.", f"line {line}") from error
-        except RecursionError as error:
-            raise file.error("the JSON is nested too deeply.", f"line {line}") from error
-        yield f"line {line}", value
+    with file.reader() as reader:
+        stream = _Stream(file, reader)
+        if file.suffix not in (".jsonl", ".ndjson") and (wrapper := _WRAPPED_LIST.match(stream.text)):
+            stream.move(wrapper.end())
+            yield from stream.items()
+            while stream.take(",}") == ",":
+                stream.value(), stream.take(":"), stream.value()
+        elif stream.peek() == "[":
+            yield from stream.items()
+        else:
+            while stream.peek():
+                yield f"line {stream.line}", stream.value()
+        if stream.peek():
+            raise stream.error("there is more after the end of the JSON.")
 
 
-def _squad(file: InputFile, articles: list[Any]) -> list[tuple[str, Any]]:
-    records: list[tuple[str, Any]] = []
-    unanswerable = 0
-    for number, article in enumerate(articles, 1):
-        try:
-            for paragraph in article["paragraphs"]:
-                for question in paragraph["qas"]:
-                    if not question["answers"]:
-                        unanswerable += 1
-                        continue
-                    record = {
-                        "id": question["id"],
-                        "context": paragraph["context"],
-                        "question": question["question"],
-                        "answer": question["answers"][0]["text"],
-                    }
-                    records.append((f"article {number}, question {question['id']}", record))
-        except (KeyError, TypeError) as error:
-            cause = f"it has no {error}" if isinstance(error, KeyError) else "a value has the wrong type"
-            raise file.error(f"this is not SQuAD's layout: {cause}.", f"article {number}") from error
-    if unanswerable:
-        file.note(f"left out {count(unanswerable, 'question')} that the passage does not answer.")
-    return records
+def read_json(file: InputFile) -> Rows:
+    """Read objects given one after another, in a list, or in SQuAD's layout."""
+
+    def rows() -> Iterator[Row]:
+        for number, (place, value) in enumerate(_values(file), 1):
+            if not isinstance(value, dict):
+                raise file.error('expected an object, such as {"id": …}.', place)
+            yield from _squad(file, number, value) if "paragraphs" in value else [Row(file, place, value)]
+
+    return Rows(file, list(dict.fromkeys(key for row in islice(rows(), file.sample) for key in row.cells)), rows)
+
+
+def _squad(file: InputFile, number: int, article: Any) -> list[Row]:
+    """In the hub's layout for SQuAD."""
+    try:
+        return [
+            Row(
+                file,
+                f"article {number}, question {question['id']}",
+                {
+                    "id": question["id"],
+                    "context": paragraph["context"],
+                    "question": question["question"] if question["answers"] else "",
+                    "answers": {"text": [answer["text"] for answer in question["answers"]]},
+                },
+            )
+            for paragraph in article["paragraphs"]
+            for question in paragraph["qas"]
+        ]
+    except (KeyError, TypeError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else "a value has the wrong type"
+        raise file.error(f"this is not SQuAD's layout: {cause}.", f"article {number}") from error

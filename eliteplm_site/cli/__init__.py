@@ -1,5 +1,6 @@
 """The `eliteplm` command. A command's module, and Django, load only when it is asked for."""
 
+import gc
 import io
 import os
 import sys
@@ -10,22 +11,31 @@ import click
 from eliteplm import __version__
 from eliteplm.errors import InputError
 
-# For each command: its module, and one line about it.
+# For each command: its module, one line about it, and an example.
 _COMMANDS = {
-    "demo": ("site", "Try everything on a small sample."),
-    "serve": ("site", "Run the web server and the workers."),
-    "dataset": ("data", "Import or export a data set."),
-    "generate": ("generate", "Have a model write a text for each source."),
-    "train": ("train", "Fine-tune a model on a data set."),
-    "model": ("train", "List, export or delete fine-tuned models."),
-    "outputs": ("data", "Import or export systems' outputs."),
-    "score": ("results", "Show each system's automatic scores."),
-    "metrics": ("metrics", "Add BERTScore, or your own metric's scores."),
-    "study": ("study", "Design, audit and run a study."),
-    "annotators": ("annotators", "Follow, exclude, erase and pay a study's annotators."),
-    "ratings": ("ratings", "Import ratings collected elsewhere, or export a study's."),
-    "report": ("results", "Report a study's human and automatic scores."),
-    "plot": ("results", "Draw one of a study's plots as SVG or PDF."),
+    "demo": ("site", "Try everything on a small sample.", "--port 8000"),
+    "serve": ("site", "Run the web server and the workers.", "--port 8000"),
+    "dataset": ("data", "Import or export a data set.", "import news.csv --name news --task summarization"),
+    "generate": (
+        "generate",
+        "Have a model write a text for each source.",
+        "--dataset news --model t5-small --system t5",
+    ),
+    "train": ("train", "Fine-tune a model on a data set.", "--dataset news-train --model t5-small --name my-t5"),
+    "model": ("train", "List, export or delete fine-tuned models.", "export my-t5 --output my-t5/"),
+    "outputs": ("data", "Import or export systems' outputs.", "import bart.txt --dataset news --system bart"),
+    "score": ("results", "Show each system's automatic scores.", "--dataset news"),
+    "metrics": ("metrics", "Add BERTScore, or your own metric's scores.", "import comet.csv --dataset news"),
+    "study": ("study", "Design, audit and run a study.", "create pilot --dataset news --systems t5,gold"),
+    "annotators": ("annotators", "Follow, exclude, erase and pay annotators.", "list pilot"),
+    "ratings": (
+        "ratings",
+        "Import ratings collected elsewhere, or export ours.",
+        "import old.csv --study old --scale 1-5",
+    ),
+    "report": ("results", "Report a study's human and automatic scores.", "pilot --output table.tex"),
+    "plot": ("results", "Draw one of a study's plots as SVG or PDF.", "pilot means --output means.pdf"),
+    "token": ("tokens", "Create, list or revoke tokens for the REST API.", "create my-script"),
 }
 
 
@@ -35,7 +45,8 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+            for name, (_, summary, example) in _COMMANDS.items():
+                formatter.write(f"  {name:12}{summary}\n{'':14}$ eliteplm {name} {example}\n")
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         import django
@@ -84,6 +95,8 @@ def cli() -> None:
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "eliteplm_site.settings")
+    # torch and WordNet make millions of lasting objects, which the default would scan again and again.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

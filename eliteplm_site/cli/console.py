@@ -11,7 +11,6 @@ from tqdm import tqdm
 
 from eliteplm.errors import InputError
 from eliteplm.pairs import parse_pairs
-from eliteplm.readers import InputFile
 from eliteplm_site.database import prepare_database
 from generation.jobs.attempt import claim_job
 from generation.models import Job
@@ -48,7 +47,6 @@ def pairs_option(flag: str, name: str, form: str, about: str) -> Callable[[Calla
     return click.option(flag, name, multiple=True, metavar=form, callback=parse, help=about)
 
 
-columns_option = pairs_option("--column", "columns", "FIELD=HEADER", "Take a field from a column of another name.")
 dataset_option = click.option("--dataset", "dataset_name", required=True, metavar="NAME", help="The data set.")
 queue_option = click.option("--queue", is_flag=True, help="Leave the work to the worker of `eliteplm serve`.")
 output_option = click.option("--output", metavar="FILE", help="Write to a file.  [default: standard output]")
@@ -68,12 +66,6 @@ def choose_format(chosen: str | None, output: str | None) -> str:
 def tell(message: str) -> None:
     """Progress and warnings."""
     click.echo(message, err=True)
-
-
-def tell_notes(*files: InputFile | None) -> None:
-    for file in filter(None, files):
-        for note in file.notes:
-            tell(f"Note: {note}")
 
 
 def write(content: str | bytes | Iterable[str], path: str | None = None) -> None:

@@ -1,14 +1,15 @@
 """`eliteplm dataset` and `eliteplm outputs`."""
 
+from typing import Any
+
 import click
 
-from eliteplm.readers import InputFile, read_examples, read_outputs
+from eliteplm.readers.columnar import PRESETS
 from eliteplm.tasks import TASKS
-from eliteplm.wording import count
-from eliteplm_site.cli.console import Group, columns_option, dataset_option, output_option, tell_notes, write
-from generation.datasets import export_dataset, get_dataset, import_dataset
-from generation.outputs import describe_import, example_keys, export_outputs, import_outputs
-from generation.scoring import score_run
+from eliteplm_site.cli.console import Group, dataset_option, output_option, write
+from eliteplm_site.cli.importing import file_options, run_import
+from generation.datasets import export_dataset, get_dataset
+from generation.outputs import export_outputs
 
 dataset = Group("dataset", help="Import or export a data set.")
 outputs = Group("outputs", help="Import or export systems' outputs.")
@@ -17,22 +18,20 @@ outputs = Group("outputs", help="Import or export systems' outputs.")
 @dataset.command("import")
 @click.argument("path")
 @click.option("--name", required=True, help="What to call the data set.")
-@click.option("--task", required=True, type=click.Choice(list(TASKS)))
+@click.option("--task", type=click.Choice(list(TASKS)), help="A preset of the hub knows its own.")
 @click.option("--references", metavar="FILE", help="For plain text: the reference for each line of PATH.")
 @click.option("--note", default="", help="Where the texts come from. Reports repeat it.")
-@columns_option
-def dataset_import(path: str, name: str, task: str, references: str | None, note: str, columns: dict[str, str]) -> None:
-    """Import CSV, JSON Lines, SQuAD JSON or plain text. The fields are id, source, reference and answer."""
-    file, second = InputFile.open(path), InputFile.open(references) if references else None
-    examples = read_examples(file, task=task, references=second, columns=columns)
-    stored, created = import_dataset(name=name, task=task, examples=examples, note=note)
-    tell_notes(file, second)
-    size = count(stored.size, "example")
-    click.echo(
-        f"Imported {size} as {stored.name!r}."
-        if created
-        else f"{stored.name!r} is already imported, with the same {size}."
-    )
+@click.option(
+    "--hub",
+    is_flag=True,
+    help=f"PATH is a name on the Hugging Face hub, a folder in its layout, or {', '.join(PRESETS)}.",
+)
+@click.option("--split", default="", help="With --hub.  [default: test]")
+@click.option("--config", default="", help="With --hub, where the data set has several configurations.")
+@file_options
+def dataset_import(path: str, **options: Any) -> None:
+    """Import a table, SQuAD JSON, .story files or plain text. The fields are id, source, reference and answer."""
+    run_import("dataset", path, **options | {"hub": options["hub"] or options["split"]})
 
 
 @dataset.command("export")
@@ -47,16 +46,10 @@ def dataset_export(name: str, output: str | None) -> None:
 @click.argument("path", metavar="FILE")
 @dataset_option
 @click.option("--system", metavar="NAME", help="Needed unless the file has a system column.")
-@columns_option
-def outputs_import(path: str, dataset_name: str, system: str | None, columns: dict[str, str]) -> None:
+@file_options
+def outputs_import(path: str, dataset_name: str, **options: Any) -> None:
     """Import and score texts written elsewhere. The fields are id, system and text."""
-    target, file = get_dataset(dataset_name), InputFile.open(path)
-    records = read_outputs(file, ids=example_keys(target), system=system, columns=columns)
-    imported = import_outputs(dataset=target, records=records)
-    tell_notes(file)
-    for run, added in imported:
-        score_run(run)
-        click.echo(describe_import(run, added))
+    run_import("outputs", path, dataset=dataset_name, **options)
 
 
 @outputs.command("export")

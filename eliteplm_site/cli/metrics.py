@@ -1,14 +1,14 @@
 """`eliteplm metrics`."""
 
+from typing import Any
+
 import click
 
 from eliteplm.pairs import parse_list
-from eliteplm.readers import InputFile, read_scores
-from eliteplm.wording import count
-from eliteplm_site.cli.console import Group, columns_option, dataset_option, queue_option, run_in_foreground, tell_notes
+from eliteplm_site.cli.console import Group, dataset_option, queue_option, run_in_foreground
+from eliteplm_site.cli.importing import file_options, run_import
 from generation.bertscoring import DEFAULT_MODEL, queue_bertscore
 from generation.datasets import get_dataset
-from generation.scoring import import_scores, output_keys
 
 metrics = Group("metrics", help="Add BERTScore, or your own metric's scores.")
 
@@ -19,16 +19,10 @@ metrics = Group("metrics", help="Add BERTScore, or your own metric's scores.")
 @click.option("--system", metavar="NAME", help="Needed unless the file has a system column.")
 @click.option("--metrics", "names", default="", metavar="A,B", help="[default: every other column of numbers]")
 @click.option("--replace", is_flag=True, help="Replace stored values that differ.")
-@columns_option
-def metrics_import(
-    path: str, dataset_name: str, system: str | None, names: str, replace: bool, columns: dict[str, str]
-) -> None:
+@file_options
+def metrics_import(path: str, dataset_name: str, names: str, **options: Any) -> None:
     """Import a table with the columns id and system, and either one for each metric, or metric and value."""
-    dataset, file = get_dataset(dataset_name), InputFile.open(path)
-    values = read_scores(file, outputs=output_keys(dataset), system=system, metrics=parse_list(names), columns=columns)
-    changed = import_scores(dataset=dataset, values=values, replace=replace)
-    tell_notes(file)
-    click.echo(f"Imported {count(changed, 'score')}." if changed else "These scores are already imported.")
+    run_import("scores", path, dataset=dataset_name, measures=parse_list(names), **options)
 
 
 @metrics.command("bertscore")

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from annotation.blind.models import Campaign, new_token
 from annotation.studies.auditing import audit_study
-from annotation.studies.bundle import export_bundle, import_bundle
+from annotation.studies.bundle import export_bundle
 from annotation.studies.layout import annotators_needed
 from annotation.studies.models import Study
 from annotation.studies.publishing import change_design, copy_study, design_of, extend_study, publish, revise_study
@@ -38,6 +38,7 @@ from eliteplm_site.cli.console import (
     tell,
     write,
 )
+from eliteplm_site.cli.importing import run_import
 from eliteplm_site.serving import site_address
 from generation.datasets import get_dataset
 from generation.models import Dataset, Run
@@ -220,4 +221,4 @@ def export(name: str, output: str | None) -> None:
 @click.option("--name", default="", help="[default: the study's own]")
 def import_(path: str, name: str) -> None:
     """Import a bundle, as a closed study that gives the same report."""
-    click.echo(f"Imported {import_bundle(InputFile.open(path), name=name).name!r}.")
+    run_import("bundle", path, name=name)

@@ -15,3 +15,9 @@ register.filter("duration", wording.duration)
 @register.inclusion_tag("site/_figure.html")
 def figure(table: Table) -> dict[str, Any]:
     return {"table": table, "html": mark_safe(to_html(table))}  # to_html escapes every text
+
+
+@register.filter
+def shown(value: object) -> str:
+    """A cell of an upload's preview."""
+    return " | ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value)

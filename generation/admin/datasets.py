@@ -1,37 +1,23 @@
 """The data set pages."""
 
-from django.contrib import admin, messages
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
 
-from eliteplm.readers import read_examples, read_outputs
 from eliteplm.tasks import get_task
-from eliteplm.wording import count
 from generation.admin import metrics
 from generation.admin.forms import DatasetForm, OutputsForm
-from generation.admin.pages import PagesAdmin, as_input, download, form_page, page, posted, show_notes
-from generation.datasets import export_dataset, import_dataset
+from generation.admin.pages import PagesAdmin, page, stream
+from generation.admin.uploads import upload_page
+from generation.datasets import export_dataset
 from generation.models import Dataset, Run
-from generation.outputs import describe_import, example_keys, import_outputs, tally
+from generation.outputs import tally
 from generation.score_table import dataset_scores
-from generation.scoring import queue_scoring
 
 
 def upload(request: HttpRequest) -> HttpResponse:
-    def store(form: DatasetForm) -> HttpResponse:
-        data = form.cleaned_data
-        file, references = as_input(data["file"]), data["references"] and as_input(data["references"])
-        examples = read_examples(file, task=data["task"], references=references, columns=data["columns"])
-        dataset, created = import_dataset(name=data["name"], task=data["task"], examples=examples, note=data["note"])
-        done = f"Imported {count(dataset.size, 'example')}."
-        messages.success(request, done if created else "This data set was already imported. Nothing was added.")
-        show_notes(request, [file, references])
-        return redirect("admin:generation_dataset_change", dataset.pk)
-
     lead = "A data set is a list of articles, passages or prompts, and the texts that people wrote for them."
-    return form_page(
-        request, DatasetForm(**posted(request)), store, title="Import a data set", lead=lead, verb="Import"
-    )
+    return upload_page(request, "dataset", DatasetForm, title="Import a data set", lead=lead)
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
@@ -50,26 +36,15 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 def upload_outputs(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
-
-    def store(form: OutputsForm) -> HttpResponse:
-        data = form.cleaned_data
-        file = as_input(data["file"])
-        records = read_outputs(file, ids=example_keys(dataset), system=data["system"], columns=data["columns"])
-        for run, added in import_outputs(dataset=dataset, records=records):
-            messages.success(request, describe_import(run, added))
-            if added:
-                queue_scoring(run)
-        show_notes(request, [file])
-        return redirect("admin:generation_dataset_change", dataset.pk)
-
     lead = "Bring texts that another system wrote for this data set. They are scored and rated like any other."
-    form = OutputsForm(**posted(request))
-    return form_page(request, form, store, title=f"Import outputs for {dataset}", lead=lead, verb="Import")
+    return upload_page(
+        request, "outputs", OutputsForm, title=f"Import outputs for {dataset}", lead=lead, dataset=dataset.name
+    )
 
 
-def export(request: HttpRequest, pk: int) -> HttpResponse:
+def export(request: HttpRequest, pk: int) -> HttpResponseBase:
     dataset = get_object_or_404(Dataset, pk=pk)
-    return download("".join(export_dataset(dataset)), dataset.name, "jsonl", "application/jsonl")
+    return stream(export_dataset(dataset), dataset.name, "jsonl", "application/jsonl")
 
 
 @admin.register(Dataset)

@@ -8,6 +8,7 @@ from django import forms
 from eliteplm.decoding import parse_settings
 from eliteplm.engines import ENGINES, PRECISIONS
 from eliteplm.names import MAX_LENGTH
+from eliteplm.readers.columnar import PRESETS
 from eliteplm.tasks import TASKS
 from generation.admin.pages import PairsField
 from generation.models import Dataset, Job, Tuning
@@ -23,32 +24,37 @@ SUGGESTED_MODELS = {
 }
 
 
+TABLES = "CSV, TSV, XLSX, JSON, JSON Lines or Parquet, packed or not"
+
+
 class DatasetForm(forms.Form):
-    advanced = ("columns", "note")
+    advanced = ("hub", "split", "config", "note")
 
     name = forms.CharField(max_length=MAX_LENGTH)
     task = forms.ChoiceField(choices=[(task.key, task.label) for task in TASKS.values()])
     file = forms.FileField(
-        help_text="CSV or JSON Lines with the columns source and reference (id and answer are optional), "
-        "SQuAD JSON, or plain text with one source on each line."
+        required=False,
+        help_text=f"{TABLES}; SQuAD's JSON; a zip of .story files; or plain text with one source on each line. "
+        "Next you see how it was read, and can choose its columns.",
     )
     references = forms.FileField(
         required=False, help_text="For plain text only: a second file, with the reference for each line."
     )
-    columns = PairsField(
-        form="FIELD=HEADER",
-        example="source=body\nreference=abstract",
-        help_text="Only if your columns have other names. The fields are id, source, reference and answer.",
+    hub = forms.CharField(
+        label="Or from the Hugging Face hub",
+        required=False,
+        max_length=MAX_LENGTH,
+        help_text=f"owner/name, or {', '.join(PRESETS)}.",
     )
+    split = forms.CharField(required=False, help_text="Such as train. Empty for the test split.")
+    config = forms.CharField(label="Configuration", required=False)
     note = forms.CharField(required=False, help_text="Where the texts come from. Reports repeat it.")
 
 
 class OutputsForm(forms.Form):
-    advanced = ("columns",)
-
     file = forms.FileField(
-        help_text="CSV or JSON Lines with the columns id, system and text, or plain text with one output on "
-        "each line, in the order of the data set."
+        help_text=f"{TABLES}, with the columns id, system and text; or plain text with one output on each line, "
+        f"in the order of the data set."
     )
     system = forms.CharField(
         label="System name",
@@ -56,11 +62,13 @@ class OutputsForm(forms.Form):
         max_length=MAX_LENGTH,
         help_text="Needed unless the file has a system column.",
     )
-    columns = PairsField(
-        form="FIELD=HEADER",
-        example="text=decoded",
-        help_text="Only if your columns have other names. The fields are id, system and text.",
+
+
+class ScoresForm(OutputsForm):
+    file = forms.FileField(
+        help_text=f"{TABLES}, with the columns id and system, and either a column for each metric, or metric and value."
     )
+    replace = forms.BooleanField(label="Replace stored values that differ", required=False)
 
 
 class LaunchForm(forms.Form):

@@ -1,36 +1,16 @@
 """The pages that add metrics to a data set."""
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from eliteplm.readers import read_scores
-from eliteplm.wording import count
-from generation.admin.pages import PairsField, as_input, form_page, job_status, posted, show_notes
+from generation.admin.forms import ScoresForm
+from generation.admin.pages import form_page, job_status, posted
+from generation.admin.uploads import upload_page
 from generation.bertscoring import DEFAULT_MODEL, queue_bertscore
 from generation.jobs.queue import cancel_job
 from generation.models import Dataset
-from generation.scoring import import_scores, output_keys
-
-
-class ScoresForm(forms.Form):
-    advanced = ("columns", "replace")
-
-    file = forms.FileField(
-        help_text="CSV or JSON Lines with the columns id and system, and either a column for each metric, "
-        "or metric and value."
-    )
-    system = forms.CharField(
-        label="System name", required=False, help_text="Needed unless the file has a system column."
-    )
-    columns = PairsField(
-        form="FIELD=HEADER",
-        example="id=doc_id\ncomet=score",
-        help_text="Only if your columns have other names. Any name other than id and system names a metric.",
-    )
-    replace = forms.BooleanField(label="Replace stored values that differ", required=False)
 
 
 class BertScoreForm(forms.Form):
@@ -46,21 +26,9 @@ class BertScoreForm(forms.Form):
 
 def upload_scores(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
-
-    def store(form: ScoresForm) -> HttpResponse:
-        data = form.cleaned_data
-        file = as_input(data["file"])
-        values = read_scores(file, outputs=output_keys(dataset), system=data["system"], columns=data["columns"])
-        changed = import_scores(dataset=dataset, values=values, replace=data["replace"])
-        messages.success(
-            request, f"Imported {count(changed, 'score')}." if changed else "These scores are already imported."
-        )
-        show_notes(request, [file])
-        return redirect("admin:generation_dataset_change", pk)
-
     lead = "Your own metric gets intervals, paired tests and correlations with the ratings, like the built-in ones."
-    return form_page(
-        request, ScoresForm(**posted(request)), store, title=f"Import scores for {dataset}", lead=lead, verb="Import"
+    return upload_page(
+        request, "scores", ScoresForm, title=f"Import scores for {dataset}", lead=lead, dataset=dataset.name
     )
 
 

@@ -5,10 +5,10 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern, path
 from django.utils.http import content_disposition_header
@@ -19,14 +19,15 @@ from eliteplm.errors import InputError
 from eliteplm.pairs import parse_pairs
 from eliteplm.readers import InputFile
 from generation.models import Job
+from generation.staging import chunks
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 AnyForm = TypeVar("AnyForm", bound=forms.Form)
 
 
 def guarded(view: View, permission: str) -> View:
     @wraps(view)
-    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         if not request.user.has_perm(permission):
             raise PermissionDenied
         return view(request, **arguments)
@@ -84,12 +85,6 @@ def as_input(upload: UploadedFile) -> InputFile:
     return InputFile(upload.name or "the file", upload.read())
 
 
-def show_notes(request: HttpRequest, files: Iterable[InputFile | None]) -> None:
-    for file in filter(None, files):
-        for note in file.notes:
-            messages.warning(request, note)
-
-
 class PairsField(forms.CharField):
     """One KEY=VALUE on each line."""
 
@@ -114,6 +109,13 @@ def job_status(request: HttpRequest, job: Job | None) -> HttpResponse:
 
 def download(content: str | bytes, name: str, suffix: str, media_type: str) -> HttpResponse:
     charset = "; charset=utf-8" if isinstance(content, str) else ""
-    response = HttpResponse(content, content_type=media_type + charset)
-    response["Content-Disposition"] = str(content_disposition_header(True, f"{slugify(name, True)}.{suffix}"))
-    return response
+    return HttpResponse(content, content_type=media_type + charset, headers=_attachment(name, suffix))
+
+
+def stream(lines: Iterable[str], name: str, suffix: str, media_type: str) -> StreamingHttpResponse:
+    blocks = map("".join, chunks(lines))
+    return StreamingHttpResponse(blocks, content_type=f"{media_type}; charset=utf-8", headers=_attachment(name, suffix))
+
+
+def _attachment(name: str, suffix: str) -> dict[str, str]:
+    return {"Content-Disposition": str(content_disposition_header(True, f"{slugify(name, True)}.{suffix}"))}

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from eliteplm.metrics import metric_label
 from eliteplm.metrics.catalogue import BUILT_IN, DESCRIPTIVE, in_metric_order
 from generation.admin.forms import LaunchForm
-from generation.admin.pages import PagesAdmin, download, form_page, job_status, page, posted
+from generation.admin.pages import PagesAdmin, form_page, job_status, page, posted, stream
 from generation.jobs.queue import cancel_job
 from generation.models import Dataset, Job, Run
 from generation.outputs import export_outputs, tally
@@ -116,9 +116,9 @@ def _after_action(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(reverse("admin:generation_run_change", args=[pk]))
 
 
-def export(request: HttpRequest, pk: int) -> HttpResponse:
+def export(request: HttpRequest, pk: int) -> HttpResponseBase:
     run = get_object_or_404(_RUNS, pk=pk)
-    return download("".join(export_outputs(run.dataset, run.system)), str(run), "jsonl", "application/jsonl")
+    return stream(export_outputs(run.dataset, run.system), str(run), "jsonl", "application/jsonl")
 
 
 @admin.register(Run)

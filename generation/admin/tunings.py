@@ -3,7 +3,6 @@
 import base64
 import tempfile
 import zipfile
-from typing import Any
 
 from django import forms
 from django.contrib import admin
@@ -113,7 +112,7 @@ def as_download(tuning: Tuning) -> FileResponse:
     return FileResponse(archive, as_attachment=True, filename=f"{name}.zip")
 
 
-def export(request: HttpRequest, pk: int) -> Any:
+def export(request: HttpRequest, pk: int) -> FileResponse:
     return as_download(get_object_or_404(_TUNINGS, pk=pk, job__status=Job.Status.DONE))
 
 

@@ -1,5 +1,6 @@
 """The process that a worker starts for one attempt. Its arguments are the job and the attempt."""
 
+import gc
 import signal
 import sys
 
@@ -7,6 +8,7 @@ import django
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C on the server ends it quietly; the worker requeues
+    gc.set_threshold(100_000)  # as in the command line
     django.setup()
 
     from generation.jobs.attempt import Attempt

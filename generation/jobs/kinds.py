@@ -18,5 +18,6 @@ KINDS = {
     "train": Kind("generation.tuning.execute", MODEL_QUEUE),
     "preview": Kind("generation.previewing.execute", QUICK_QUEUE),
     "bertscore": Kind("generation.bertscoring.execute", MODEL_QUEUE),
+    "import": Kind("generation.uploads.execute", QUICK_QUEUE),
     "score": Kind("generation.scoring.execute", QUICK_QUEUE),
 }

@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                 ("tokenizer", models.CharField(max_length=20)),
                 ("digest", models.CharField(max_length=64)),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="imported")),
+                ("staged_at", models.DateTimeField(null=True)),
             ],
             options={
                 "verbose_name": "data set",
@@ -124,6 +125,7 @@ class Migration(migrations.Migration):
                 ("warnings", models.JSONField(default=list)),
                 ("scored_outputs", models.PositiveIntegerField(default=0)),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="started")),
+                ("staged_at", models.DateTimeField(null=True)),
                 (
                     "dataset",
                     models.ForeignKey(
@@ -251,6 +253,26 @@ class Migration(migrations.Migration):
                 "verbose_name": "fine-tuned model",
                 "ordering": ["-pk"],
             },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.UUIDField(default=uuid.uuid4, unique=True)),
+                ("kind", models.CharField(max_length=20)),
+                ("names", models.JSONField(default=dict)),
+                ("options", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "job",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="upload",
+                        to="generation.job",
+                    ),
+                ),
+            ],
         ),
         migrations.AddConstraint(
             model_name="example",

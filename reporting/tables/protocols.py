@@ -33,7 +33,7 @@ def position_table(report: Report) -> Table:
         rows = (
             Rating(entry.source, ascii_uppercase[(each.position or 1) - 1], each.rater, factor * each.answers[key])
             for entry, each in placed
-            if not each.is_copy
+            if not each.is_copy and key in each.answers
         )
         for letter, mean in system_means(Ratings.of(rows, result.raw.scale)).items():
             cells.setdefault(letter, {})[key] = mean

@@ -120,3 +120,28 @@ def test_each_protocol_has_checks_every_export_and_a_bundle(report, cli, write, 
         type(each).objects.update(name="original")
     cli("study", "import", write(bundle, "bundle.json"))
     assert report("pilot") == before
+
+
+@pytest.mark.parametrize("protocol", ["single", "side-by-side", "pairwise", "paired-turing"])
+def test_an_export_of_ratings_imports_again_unchanged(report, cli, write, protocol, monkeypatch):
+    monkeypatch.setattr("generation.staging._ROWS", 5)
+    dataset = make_dataset(4)
+    add_outputs(dataset, "x", ["Good.", "Same.", "Good.", "Even."])
+    add_outputs(dataset, "y", ["Poor.", "Same.", "", "Level."])
+    choice = {"key": "fault", "options": ["007", "no"]}
+    rubric = {"pairwise": ["fluency"], "paired-turing": ["turing"]}.get(protocol, ["fluency", choice, "turing"])
+    study = create_study(
+        name="s",
+        dataset=dataset,
+        systems=["x", "y", "gold"],
+        protocol=protocol,
+        ratings_per_item=2,
+        rubric=[*rubric, {"key": "note", "kind": "comment"}],
+    )
+    Annotator.of(study).answer_all(lambda _: {"note": '=odd, "very"\nodd'})
+    Annotator.of(study).answer_all(lambda _: {"fault": "2", "fault-A": "2"})
+    exported = cli("ratings", "export", "s").stdout
+    cli("ratings", "import", write(exported), "--study", "again", "--dataset", "news")
+    assert sorted(cli("ratings", "export", "again").stdout.splitlines()) == sorted(exported.splitlines())
+    for key in ("systems", "comparisons", "counts", "bradley_terry", "protocol"):
+        assert report("again")[key] == report("s")[key]

@@ -28,6 +28,8 @@ def test_upload_generate_rate_and_export(browser, tmp_path):
         admin.get_by_role("link", name="Import a data set").click()
         admin.get_by_label("Name", exact=True).fill("news")
         admin.get_by_label("File", exact=True).set_input_files(tmp_path / "news.jsonl")
+        admin.get_by_role("button", name="Continue").click()
+        expect(admin.locator("#rows")).to_contain_text("The first of 3 rows")
         admin.get_by_role("button", name="Import").click()
 
         admin.get_by_role("link", name="Generate").click()

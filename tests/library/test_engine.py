@@ -77,7 +77,7 @@ def test_only_the_source_is_cut_and_room_is_left_for_the_output(models):
 
 
 def test_cutting_keeps_the_answer():
-    part = cut_to_fit(f"{text(100)} the otter {text(100)}", "otter", lambda part: len(part.split()) <= 20)
+    part = cut_to_fit(f"{text(100)} the otter {text(100)}", "otter", lambda part: len(part.split()) - 20)
     assert "otter" in part
     assert len(part.split()) == 20
 

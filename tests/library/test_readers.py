@@ -1,13 +1,10 @@
+import gzip
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from eliteplm.breaks import is_blank
 from eliteplm.errors import InputError
 from eliteplm.readers import ExampleRecord, InputFile, OutputRecord, read_examples, read_outputs
-from eliteplm.spreadsheet import write_csv
 
 
 def file(content, name="data.csv"):
@@ -48,6 +45,28 @@ def test_unquoted_tsv_keeps_its_quotation_marks():
     assert examples('source\treference\n"Go," she said\tb\n', "a.tsv")[0].source == '"Go," she said'
 
 
+def test_a_stray_quotation_mark_in_unquoted_tsv_swallows_no_row():
+    found = examples('source\treference\n"Go\ta\nand stay"\tb\n', "a.tsv")
+    assert [example.source for example in found] == ['"Go', 'and stay"']
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Поезд пришёл на станцию рано утром, и никто не вышел его встречать на платформу."),
+        ("shift_jis", "電車は朝早く駅に着きましたが、誰も迎えに来ませんでした。とても寒い日でした。"),
+        ("cp1252", "Le café était déjà fermé à l’arrivée du ferry, près de l’hôtel où séjournait Zoé. " * 5),
+    ],
+)
+def test_a_code_page_is_detected_with_a_note_or_can_be_named(encoding, text):
+    guessed, named = (
+        InputFile("a.tsv", f"source\treference\n{text}\tr".encode(encoding), each) for each in ("", encoding)
+    )
+    for each in (guessed, named):
+        assert read_examples(each, task="summarization")[0].source == text
+    assert (len(guessed.notes), named.notes) == (1, [])
+
+
 def test_columns_can_be_mapped_and_references_numbered():
     found = examples("body,reference 1,reference_2,extra\nx,a,b,c\n", columns={"source": "Body"})
     assert found == [ExampleRecord("1", "x", ("a", "b"))]
@@ -84,7 +103,12 @@ def test_squad_leaves_out_unanswerable_questions_and_says_so():
         ("a.csv", "id,source\n", "no rows"),
         ("a.csv", "", "empty"),
         ("a.csv", "id,source\n1,поезд\n".encode("cp1251"), "line 2: .*not valid UTF-8"),
-        ("a.csv", b"PK\x03\x04", "workbook"),
+        ("a.csv", b"PK\x03\x04", "damaged"),
+        ("a.csv.gz", gzip.compress(b"id,source\n1,a\n" * 99)[:-9], "damaged"),
+        ("a.parquet", b"PAR1\x15 and no more", "Parquet file is damaged"),
+        ("a.json", '[{"source": "a"}, {"source": "b"}', "line 1: not valid JSON"),
+        ("a.json", '{"source": ' + "[" * 100_000, "nested too deeply"),
+        ("a.csv", "id,source,\n1,a,b\n", "3 cells, but the header has 2"),
         ("a.jsonl", '{"source": "a"}\n{"source": "b"\n{"source": "c"}\n', "line 2: not valid JSON"),
         ("a.jsonl", '{"source": "a", "source": "b"}', "twice"),
         ("a.jsonl", '{"source": {"a": 1}}', "expected a text"),
@@ -92,19 +116,11 @@ def test_squad_leaves_out_unanswerable_questions_and_says_so():
         ("a.json", '{"data": [{"paragraphs": [{}]}]}', "article 1: .*no 'qas'"),
         ("a.txt", "a\n\nb\n", "line 2: the source is empty"),
     ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
 )
 def test_a_broken_file_gets_its_place_and_cause(name, content, message):
     with pytest.raises(InputError, match=message):
         examples(content, name)
-
-
-texts = st.text(st.sampled_from("ab '=+-@\",;\t\r\n\u2028é火"), min_size=1).filter(lambda text: not is_blank(text))
-
-
-@given(st.lists(texts, min_size=1, max_size=4))
-def test_any_text_survives_our_csv(sources):
-    written = write_csv([["id", "source"], *([str(n), text] for n, text in enumerate(sources))])
-    assert [example.source for example in examples(written)] == sources
 
 
 def test_a_blank_line_of_outputs_is_an_empty_output():

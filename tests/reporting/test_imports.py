@@ -81,7 +81,10 @@ def test_the_upload_page(admin_client):
         "file": SimpleUploadedFile("r.csv", WIDE.replace("rater", "who").encode()),
         "columns": "rater=who",
     }
-    page = admin_client.post("/admin/studies/study/import-ratings/", form, follow=True).text
+    url = admin_client.post("/admin/studies/study/import-ratings/", form)["Location"]
+    assert "guessed from the values" in admin_client.get(url).text
+    page = admin_client.post(url, {"action": "import", "scales": "1-7"}, follow=True).text
+    assert "fluency (1 to 7)" in page
     assert "Imported 3 ratings by 2 raters" in page
     assert "3.25" in page
 
@@ -161,3 +164,9 @@ def test_a_difference_between_two_raters_is_not_a_difference_between_systems(cli
     cli("ratings", "import", write("\n".join(["item,system,rater,q", *rows])), "--study", "s")
     assert "no verdict" in report("s")["findings"][0]
     assert "z-scores erase" in report("s", "--z-scores")["notes"][0]
+
+
+def test_choices_between_pairs_from_another_tool_need_only_one_side(cli, report, write):
+    rows = [f"{item},a,b,W1,{share}" for item, share in enumerate([1, 1, 0.5, 0])]
+    cli("ratings", "import", write("\n".join(["item,system,opponent,rater,overall", *rows])), "--study", "s")
+    assert [each["overall"]["value"] for each in report("s")["systems"].values()] == [62.5, 37.5]

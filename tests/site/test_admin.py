@@ -6,8 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from eliteplm_site import accounts
-from generation.models import Dataset, Job
-from tests.factories import join, make_study, rate_all
+from generation.jobs.attempt import claim_job
+from generation.models import Dataset, Job, Upload
+from tests.factories import join, make_dataset, make_study, rate_all
 
 pytestmark = pytest.mark.django_db
 
@@ -32,23 +33,36 @@ def test_a_sign_in_link_opens_only_an_account_without_a_password(client, admin_u
     assert "four steps" in client.get(accounts.sign_in_path(User.objects.create_superuser("demo")), follow=True).text
 
 
-def test_uploads(admin_client):
-    def upload(content):
-        form = {
-            "name": "n",
-            "task": "summarization",
-            "file": SimpleUploadedFile("n.csv", content),
-            "columns": "source=body",
-        }
-        return admin_client.post("/admin/generation/dataset/add/", form, follow=True).text
+def test_an_upload_is_previewed_and_its_columns_corrected_before_anything_is_stored(admin_client):
+    form = {
+        "name": "n",
+        "task": "summarization",
+        "file": SimpleUploadedFile("n.csv", b"id,body,gist\n1,a ferry,b\n1,c,d\n"),
+    }
+    url = admin_client.post("/admin/generation/dataset/add/", form)["Location"]
 
-    assert "n.csv, row 2 (line 3)" in upload(b"id,body\n1,a\n1,b\n")
+    def send(**fields):
+        return admin_client.post(url, fields, follow=True).text
+
+    assert "no column holds the source" in admin_client.get(url).text
+    assert "n.csv, row 2 (line 3)" in send(**{"column-source": "body"})
+    page = send(**{"column-id": "-", "column-reference": "gist"})
+    assert "The first of 2 rows" in page
+    assert "a ferry" in page
     assert not Dataset.objects.exists()
-    assert "Imported 2 examples" in upload(b"id,body\n1,a\n2,b\n")
-    url = f"/admin/generation/dataset/{Dataset.objects.get().pk}/outputs/"
-    page = admin_client.post(url, {"system": "s", "file": SimpleUploadedFile("o.txt", b"x\n\n")}, follow=True)
-    assert "s: 2 outputs, 1 empty." in page.text
-    assert Job.objects.get().kind == "score"
+    assert "Imported 2 examples" in send(action="import")
+    assert not Upload.objects.get().folder.exists()
+
+
+def test_a_large_upload_waits_for_a_worker_and_can_be_cancelled(admin_client, monkeypatch):
+    monkeypatch.setattr("generation.uploads._SMALL_BYTES", 0)
+    form = {"system": "s", "file": SimpleUploadedFile("o.txt", b"x\n\n")}
+    url = admin_client.post(f"/admin/generation/dataset/{make_dataset(2).pk}/outputs/", form)["Location"]
+    for action, shown in (("import", ">Queued<"), ("cancel", "Try again"), ("import", ">Queued<")):
+        assert shown in admin_client.post(url, {"action": action}, follow=True).text
+    claim_job(Job.objects.get().pk).execute()
+    assert "s: 2 outputs, 1 empty." in admin_client.get(url, follow=True).text
+    assert Job.objects.latest("pk").kind == "score"
 
 
 def test_every_linked_page_opens_escapes_names_and_is_shut_to_others(admin_client, client):

@@ -109,3 +109,12 @@ def test_a_run_that_is_killed_again_and_again_resumes_by_itself_to_the_same_text
         site.run("outputs", "export", "--dataset", "d", "--system", name).stdout for name in ("whole", "broken")
     )
     assert broken.replace('"broken"', '"whole"') == whole
+
+
+def test_help_gives_our_commands_with_examples_and_loads_nothing_heavy(site):
+    script = (
+        "import sys; from eliteplm_site.cli import cli; cli(['--help'], standalone_mode=False); print(*sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], env=site.environment, text=True)
+    assert printed.index("$ eliteplm dataset import") < printed.index("createsuperuser")
+    assert not {"django", "numpy"} & set(printed.splitlines()[-1].split())

@@ -77,7 +77,7 @@ def export_bundle(study: Study) -> str:
                 "status": status,
                 "submitted_at": at,
                 "seconds": seconds,
-                "order": [shown_as[candidate][1] for candidate in order],
+                "order": [shown_as[candidate][1] for candidate in order if candidate],
                 "answers": answers[pk],
             }
             for pk, rater, item, status, at, seconds, order in responses

@@ -32,14 +32,18 @@ from generation.scoring import store_scores
 _BATCH = 2000
 
 
-def import_bundle(file: InputFile, *, name: str = "") -> Study:
-    """Store a bundle as a closed study, with a data set of its own that holds the sampled sources."""
+def read_bundle(file: InputFile) -> schema.Bundle:
     content = load_json(file)
     if not isinstance(content, dict) or content.get("format") != schema.FORMAT:
         raise file.error("this is not a study bundle.")
     if isinstance(content.get("version"), int) and content["version"] > schema.VERSION:
         raise file.error(f"it has version {content['version']} of the format. Upgrade ElitePLM to open it.")
-    bundle = validate(schema.Bundle, content, file)
+    return validate(schema.Bundle, content, file)
+
+
+def import_bundle(file: InputFile, *, name: str = "") -> Study:
+    """Store a bundle as a closed study, with a data set of its own that holds the sampled sources."""
+    bundle = read_bundle(file)
     name = check_name(name or bundle.name, of="study")
     if Study.objects.filter(name=name).exists():
         raise InputError(f"A study is already named {name!r}. Give this one another name.")

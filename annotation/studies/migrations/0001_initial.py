@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                 ("interim_copy", models.BooleanField(default=False)),
                 ("ratings_wanted", models.PositiveIntegerField(default=0)),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
+                ("staged_at", models.DateTimeField(null=True)),
                 (
                     "campaign",
                     models.OneToOneField(

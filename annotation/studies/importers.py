@@ -1,0 +1,60 @@
+"""Ratings and bundles, as kinds of import."""
+
+from collections.abc import Iterator
+
+from annotation.studies.bundle import import_bundle
+from annotation.studies.bundle.unpacking import read_bundle
+from annotation.studies.exporting import as_cell
+from annotation.studies.importing import describe_ratings, import_ratings, known_scales
+from annotation.studies.unblinding import Judgment
+from eliteplm.readers import RatingsFile, read_ratings
+from eliteplm.readers.scales import parse_scales
+from generation.datasets import get_dataset
+from generation.importers import Files, Imported, Importer, Options
+from generation.staging import Progress
+
+
+def _ratings(files: Files, options: Options) -> RatingsFile:
+    return read_ratings(
+        files.file,
+        columns=options.get("columns"),
+        criteria=options.get("measures", ()),
+        scales=parse_scales(options.get("scales", ())),
+        known_scales=known_scales(options["name"]),
+        gold=options.get("gold", ""),
+    )
+
+
+def _preview_ratings(files: Files, options: Options) -> Iterator[dict[str, object]]:
+    ratings = _ratings(files, options)
+    for record in ratings.read():
+        said = Judgment("", "", "", None, None, record.answers, comments=record.comments)
+        yield {"item": record.item, "system": record.system, "rater": record.rater} | {
+            each.key: as_cell(each, said) for each in ratings.questions
+        }
+
+
+def _store_ratings(files: Files, options: Options, progress: Progress) -> Imported:
+    dataset, ratings = get_dataset(options["dataset"]) if options.get("dataset") else None, _ratings(files, options)
+    study, added = import_ratings(name=options["name"], ratings=ratings, dataset=dataset, progress=progress)
+    return Imported(describe_ratings(study, ratings, added), study=study.pk)
+
+
+def _preview_bundle(files: Files, options: Options) -> Iterator[dict[str, object]]:
+    bundle = read_bundle(files.file)
+    yield {
+        "study": options.get("name") or bundle.name,
+        "systems": bundle.facts.systems,
+        "ratings": len(bundle.responses),
+    }
+
+
+def _store_bundle(files: Files, options: Options, progress: Progress) -> Imported:
+    study = import_bundle(files.file, name=options.get("name", ""))
+    return Imported(f"Imported {study.name!r}.", study=study.pk)
+
+
+STUDY_IMPORTERS = {
+    "ratings": Importer("studies.add_study", _preview_ratings, _store_ratings),
+    "bundle": Importer("studies.add_study", _preview_bundle, _store_bundle),
+}

@@ -1,0 +1,54 @@
+"""Who may use the API. A token acts as its account, with the same permissions as in the admin."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from django.utils import timezone
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import BasePermission
+
+from eliteplm.names import check_name
+from eliteplm_site.models import Token
+
+if TYPE_CHECKING:
+    from rest_framework.request import Request
+
+_VERBS = {"create": "add", "destroy": "delete"}
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def create_token(user: Any, name: str) -> str:
+    """Returns the token itself, which cannot be had again."""
+    secret = f"ep_{secrets.token_urlsafe(32)}"
+    Token.objects.create(user=user, name=check_name(name, of="token"), digest=_digest(secret))
+    return secret
+
+
+class BearerToken(TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[Any, Token]:
+        token = Token.objects.select_related("user").filter(digest=_digest(key), user__is_active=True).first()
+        if token is None:
+            raise AuthenticationFailed("This token is unknown or revoked.")
+        if token.used_at is None or token.used_at < timezone.now() - timedelta(minutes=5):
+            Token.objects.filter(pk=token.pk).update(used_at=timezone.now())
+        return token.user, token
+
+
+class AsInTheAdmin(BasePermission):
+    """A view names its `subject`, such as "studies.study", or is shut. `verbs` can change what an action needs."""
+
+    def has_permission(self, request: "Request", view: Any) -> bool:
+        user: Any = request.user
+        if not (user.is_staff and (subject := getattr(view, "subject", ""))):
+            return False
+        usual = "view" if request.method in ("GET", "HEAD", "OPTIONS") else "change"
+        verb = (_VERBS | getattr(view, "verbs", {})).get(view.action, usual)
+        return bool(user.has_perm(subject.replace(".", f".{verb}_")))

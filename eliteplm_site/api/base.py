@@ -1,0 +1,65 @@
+"""The parts that the API's views are made of."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypeVar
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from eliteplm.tables import Table
+from eliteplm_site.api.conventions import Input
+from eliteplm_site.api.shapes import JobSerializer
+from generation.admin.pages import download
+from generation.models import Job
+from generation.uploads import keep_upload, start_import
+from reporting.formats import FORMATS
+
+AnyView = TypeVar("AnyView", bound=Callable[..., Any])
+
+
+class Decorator(Protocol):
+    def __call__(self, view: AnyView, /) -> AnyView: ...
+
+
+class Resource(viewsets.ReadOnlyModelViewSet[Any]):
+    lookup_value_regex = r"[0-9]{1,18}"
+    subject = ""
+    verbs: Mapping[str, str] = {}
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        return super().filter_queryset(queryset) if self.action == "list" else queryset
+
+    def page_of(self, rows: Any, shape: type[serializers.BaseSerializer[Any]]) -> Response:
+        return self.get_paginated_response(shape(self.paginate_queryset(rows), many=True).data)
+
+
+def starts_a_job(given: type[Input] | None, **options: Any) -> Decorator:
+    return extend_schema(request=given, responses={202: JobSerializer}, **options)
+
+
+def takes_a_file(given: type[Input]) -> Decorator:
+    return extend_schema(request={"multipart/form-data": given}, responses={202: JobSerializer})
+
+
+def gives_a_file(*query: type[Input]) -> Decorator:
+    return extend_schema(
+        parameters=list(query), responses={(200, "*/*"): {"description": "A file, in the format that was asked for."}}
+    )
+
+
+def accepted(job: Job | None) -> Response:
+    return Response(JobSerializer(job).data, 202)
+
+
+def importing(request: Request, kind: str, given: type[Input], **fixed: Any) -> Response:
+    options = given.of(request.data) | fixed
+    return accepted(
+        start_import(keep_upload(kind, {role: options.pop(role, None) for role in ("file", "references")}, options))
+    )
+
+
+def table_file(table: Table, name: str, kind: str) -> HttpResponse:
+    return download(FORMATS[kind].of_table(table), name, FORMATS[kind].suffix, FORMATS[kind].media_type)

@@ -1,0 +1,182 @@
+"""What the API takes. The functions behind it do the rest of the checking, as they do for the admin."""
+
+from typing import Any, cast
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.fields import BooleanField, CharField, ChoiceField, DictField, FloatField, IntegerField, ListField
+
+from annotation.studies.running import MAX_INVITATIONS
+from eliteplm.design import Design
+from eliteplm.documents import validate
+from eliteplm.engines import ENGINES, PRECISIONS
+from eliteplm.errors import InputError
+from eliteplm.names import MAX_LENGTH
+from eliteplm.pairs import parse_pairs
+from eliteplm.stats.turing import DEFAULT_MARGIN
+from eliteplm.tasks import TASKS
+from eliteplm.tuning import Recipe
+from eliteplm_site.api.conventions import Input
+from generation.bertscoring import DEFAULT_MODEL
+from generation.runs import MOST_RUNS, MOST_SAMPLES, MOST_SHOTS
+from reporting.formats import FORMATS
+from reporting.plots import KINDS, MEDIA_TYPES
+from reporting.tables import TABLES
+
+
+def _name(**options: Any) -> CharField:
+    return CharField(max_length=MAX_LENGTH, **options)
+
+
+def _names(**options: Any) -> ListField:
+    return ListField(child=_name(), max_length=200, required=False, **options)
+
+
+@extend_schema_field({"type": "string", "format": "binary"})
+class File(serializers.FileField):
+    pass
+
+
+class _Document(serializers.JSONField):
+    document: Any
+
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            return validate(self.document, super().to_internal_value(data))
+        except InputError as error:
+            raise serializers.ValidationError(str(error)) from error
+
+
+@extend_schema_field(cast("Any", Design))
+class DesignField(_Document):
+    document = Design
+
+
+@extend_schema_field(cast("Any", Recipe))
+class RecipeField(_Document):
+    document = Recipe
+
+
+class TableUpload(Input):
+    file = File()
+    columns = ListField(child=CharField(), required=False, help_text="Each as FIELD=HEADER.")
+    encoding = _name(required=False)
+    sheet = _name(required=False)
+
+    def validate_columns(self, pairs: list[str]) -> dict[str, str]:
+        return parse_pairs(pairs, form="FIELD=HEADER")
+
+
+class DatasetUpload(TableUpload):
+    name = _name()
+    task = ChoiceField(list(TASKS), required=False)
+    file = File(required=False)
+    references = File(required=False)
+    note = CharField(required=False)
+    hub = _name(required=False, help_text="Instead of a file: a preset, or a hub name.")
+    split = _name(required=False)
+    config = _name(required=False)
+
+
+class OutputsUpload(TableUpload):
+    system = _name(required=False)
+
+
+class ScoresUpload(OutputsUpload):
+    metrics = _names(source="measures")
+    replace = BooleanField(required=False)
+
+
+class RatingsUpload(TableUpload):
+    name = _name()
+    dataset = _name(required=False)
+    criteria = _names(source="measures")
+    scales = _names(help_text="Each as LOW-HIGH or CRITERION=LOW-HIGH.")
+    gold = _name(required=False)
+
+
+class BundleUpload(Input):
+    file = File()
+    name = _name(required=False)
+
+
+class BertScore(Input):
+    model = CharField(default=DEFAULT_MODEL)
+    layer = IntegerField(min_value=0, max_value=1000, required=False)
+
+
+class System(Input):
+    system = _name()
+    model = CharField()
+    settings = DictField(required=False, help_text="By transformers' names.")
+    prompt = CharField(required=False, trim_whitespace=False)
+    seed = IntegerField(min_value=0, max_value=2**32, required=False)
+    engine = ChoiceField(ENGINES, required=False)
+    precision = ChoiceField(PRECISIONS, required=False)
+    samples = IntegerField(min_value=1, max_value=MOST_SAMPLES, required=False)
+    shots = IntegerField(min_value=0, max_value=MOST_SHOTS, required=False)
+    shots_from = _name(required=False)
+    chat = BooleanField(required=False)
+
+
+class Launch(Input):
+    dataset = _name()
+    systems = ListField(child=System(), min_length=1, max_length=MOST_RUNS)
+    grid = DictField(child=CharField(), default=dict, help_text='Such as {"num_beams": "1,4"}.')
+    limit = IntegerField(min_value=1, max_value=10**9, required=False)
+
+
+class Training(Input):
+    name = _name()
+    base = CharField()
+    dataset = _name()
+    validation = _name(required=False)
+    recipe = RecipeField(required=False)
+
+
+class Named(Input):
+    name = _name()
+
+
+class Redesign(Input):
+    design = DesignField()
+
+
+class NewStudy(Named, Redesign):
+    draft = BooleanField(default=False)
+
+
+class Extension(Input):
+    systems = _names()
+    sources = IntegerField(min_value=0, max_value=10**6, default=0)
+
+
+class Invite(Input):
+    count = IntegerField(min_value=1, max_value=MAX_INVITATIONS, default=1)
+
+
+class Reason(Input):
+    reason = CharField(max_length=2000)
+
+
+class TableQuery(Input):
+    format = ChoiceField(list(FORMATS), default="json")
+
+
+class ReportQuery(TableQuery):
+    table = ChoiceField(list(TABLES), required=False)
+    z_scores = BooleanField(default=False)
+    margin = FloatField(default=DEFAULT_MARGIN)
+    columns = CharField(default="", help_text="Separated by commas, or all.")
+
+
+class PlotQuery(Input):
+    kind = ChoiceField(list(KINDS), default="means")
+    format = ChoiceField(list(MEDIA_TYPES), default="svg")
+    criterion = _name(default="")
+    metric = _name(default="")
+    z_scores = BooleanField(default=False)
+
+
+class RatingsQuery(Input):
+    all = BooleanField(default=False, help_text="Add the ratings that enter no mean.")

@@ -1,0 +1,230 @@
+"""Studies, their annotators, and their reports."""
+
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django_filters import CharFilter, FilterSet
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.blind.models import Participant
+from annotation.studies import people, publishing, running
+from annotation.studies.admin.frame import base_url
+from annotation.studies.auditing import audit_study
+from annotation.studies.bundle import export_bundle
+from annotation.studies.exporting import export_ratings
+from annotation.studies.models import Study
+from annotation.studies.monitoring import annotators_of, reports_table
+from eliteplm.pairs import parse_list
+from eliteplm.wording import count
+from eliteplm_site.api import inputs, shapes
+from eliteplm_site.api.base import Decorator, Resource, gives_a_file, importing, table_file, takes_a_file
+from generation.admin.pages import download
+from reporting.formats import FORMATS
+from reporting.plots import MEDIA_TYPES, PlotChoice, draw
+from reporting.report import Options, build_report
+
+_ANNOTATOR = r"annotators/(?P<number>[0-9]{1,9})"
+
+
+def _changes_it(given: Any = None, status: int = 200) -> Decorator:
+    return extend_schema(request=given, responses={status: shapes.StudyDetailSerializer})
+
+
+def _decides(given: Any = None) -> Decorator:
+    number = OpenApiParameter("number", int, OpenApiParameter.PATH)
+    return extend_schema(request=given, parameters=[number], responses=shapes.MessageSerializer)
+
+
+class _StudyFilter(FilterSet):  # type: ignore[misc]
+    dataset, status = CharFilter("dataset__name"), CharFilter("campaign__status")
+
+    class Meta:
+        model = Study
+        fields = ["name", "imported", "simulated"]
+
+
+class Studies(Resource):
+    """Blinded studies, and ratings that were collected elsewhere."""
+
+    subject = "studies.study"
+    # A link lets its holder rate, so reading one takes as much as making one.
+    verbs = {"copy": "add", "import_ratings": "add", "import_bundle": "add", "invitations": "change"}
+    queryset, filterset_class = Study.objects.select_related("campaign", "dataset"), _StudyFilter
+
+    def get_serializer_class(self) -> Any:
+        return shapes.StudySerializer if self.action == "list" else shapes.StudyDetailSerializer
+
+    @property
+    def _by(self) -> str:
+        return str(self.request.user.get_username())
+
+    def _show(self, study: Study, status: int = 200) -> Response:
+        return Response(shapes.StudyDetailSerializer(study).data, status)
+
+    @_changes_it(inputs.NewStudy, 201)
+    def create(self, request: Request) -> Response:
+        """Create a study, and open it unless it is a draft."""
+        return self._show(publishing.publish(**inputs.NewStudy.of(request.data)), 201)
+
+    @_changes_it(inputs.Redesign)
+    def update(self, request: Request, pk: str) -> Response:
+        """Replace the design. Once someone has started, only its crowd settings can change."""
+        return self._show(publishing.revise_study(self.get_object(), **inputs.Redesign.of(request.data), by=self._by))
+
+    @_changes_it()
+    @action(detail=True, methods=["post"])
+    def open(self, request: Request, pk: str) -> Response:
+        running.open_study(study := self.get_object(), by=self._by)
+        return self._show(study)
+
+    @_changes_it()
+    @action(detail=True, methods=["post"])
+    def pause(self, request: Request, pk: str) -> Response:
+        running.pause_study(study := self.get_object(), by=self._by)
+        return self._show(study)
+
+    @_changes_it()
+    @action(detail=True, methods=["post"])
+    def close(self, request: Request, pk: str) -> Response:
+        running.close_study(study := self.get_object(), by=self._by)
+        return self._show(study)
+
+    @_changes_it(inputs.Named, 201)
+    @action(detail=True, methods=["post"])
+    def copy(self, request: Request, pk: str) -> Response:
+        """Make a draft with the same design."""
+        return self._show(publishing.copy_study(self.get_object(), **inputs.Named.of(request.data)), 201)
+
+    @_changes_it(inputs.Extension)
+    @action(detail=True, methods=["post"])
+    def extend(self, request: Request, pk: str) -> Response:
+        """Add systems or sources."""
+        return self._show(publishing.extend_study(self.get_object(), **inputs.Extension.of(request.data), by=self._by))
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(detail=True)
+    def audit(self, request: Request, pk: str) -> Response:
+        """How well form alone gives each system away."""
+        return Response(audit_study(self.get_object()).as_json())
+
+    def _links(self, participants: Any) -> list[dict[str, Any]]:
+        return [{"number": each.number, "link": running.link_of(each, base_url(self.request))} for each in participants]
+
+    @extend_schema(responses=shapes.InvitationSerializer(many=True), filters=False)
+    @action(detail=True)
+    def invitations(self, request: Request, pk: str) -> Response:
+        """The open link, if there is one, and each personal link."""
+        study = self.get_object()
+        shared = [{"number": None, "link": link}] if (link := running.open_link_of(study, base_url(request))) else []
+        own = study.campaign.participants.filter(erased=False).order_by("number") if not study.imported else []
+        return self.page_of(shared + self._links(own), shapes.InvitationSerializer)
+
+    @extend_schema(request=inputs.Invite, responses={201: shapes.InvitedSerializer})
+    @invitations.mapping.post
+    def invite(self, request: Request, pk: str) -> Response:
+        """Make personal links."""
+        return Response(
+            {"invitations": self._links(running.invite(self.get_object(), **inputs.Invite.of(request.data)))}, 201
+        )
+
+    @extend_schema(responses=shapes.AnnotatorSerializer(many=True), filters=False)
+    @action(detail=True)
+    def annotators(self, request: Request, pk: str) -> Response:
+        """Each annotator's speed, checks, agreement and flags."""
+        return self.page_of(annotators_of(self.get_object()), shapes.AnnotatorSerializer)
+
+    def _person(self, number: str) -> tuple[Study, Participant]:
+        study = self.get_object()
+        return study, get_object_or_404(study.campaign.participants, number=number, erased=False)
+
+    @_decides(inputs.Reason)
+    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/exclude")
+    def exclude(self, request: Request, pk: str, number: str) -> Response:
+        ratings = people.exclude(*self._person(number), **inputs.Reason.of(request.data), by=self._by)
+        return Response({"message": f"Excluded, with {count(ratings, 'rating')}."})
+
+    @_decides()
+    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/restore")
+    def restore(self, request: Request, pk: str, number: str) -> Response:
+        """Undo an exclusion."""
+        study, person = self._person(number)
+        return Response({"message": people.describe_restoring(person, *people.restore(study, person, by=self._by))})
+
+    @_decides()
+    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/erase")
+    def erase(self, request: Request, pk: str, number: str) -> Response:
+        """Delete someone's data for good."""
+        people.erase(*self._person(number), by=self._by)
+        return Response({"message": "Erased."})
+
+    @extend_schema(responses=shapes.EventSerializer(many=True), filters=False)
+    @action(detail=True)
+    def log(self, request: Request, pk: str) -> Response:
+        return self.page_of(self.get_object().events.order_by("pk"), shapes.EventSerializer)
+
+    @gives_a_file(inputs.TableQuery)
+    @action(detail=True)
+    def skips(self, request: Request, pk: str) -> HttpResponseBase:
+        """The items that annotators skipped or flagged."""
+        return table_file(
+            reports_table(self.get_object()), "skips", inputs.TableQuery.of(request.query_params)["format"]
+        )
+
+    @gives_a_file()
+    @action(detail=True)
+    def payments(self, request: Request, pk: str) -> HttpResponseBase:
+        """Each annotator's items and time, as CSV."""
+        return download(people.export_payments(self.get_object()), "payments", "csv", "text/csv")
+
+    @gives_a_file(inputs.RatingsQuery)
+    @action(detail=True)
+    def ratings(self, request: Request, pk: str) -> HttpResponseBase:
+        """The raw ratings, as CSV."""
+        content = export_ratings(self.get_object(), uncounted=inputs.RatingsQuery.of(request.query_params)["all"])
+        return download(content, "ratings", "csv", "text/csv")
+
+    @takes_a_file(inputs.RatingsUpload)
+    @action(detail=False, methods=["post"], url_path="import-ratings")
+    def import_ratings(self, request: Request) -> Response:
+        """Import ratings that were collected elsewhere. The job's result holds the study's id."""
+        return importing(request, "ratings", inputs.RatingsUpload)
+
+    @gives_a_file()
+    @action(detail=True)
+    def bundle(self, request: Request, pk: str) -> HttpResponseBase:
+        """The whole study in one file."""
+        return download(export_bundle(self.get_object()), "bundle", "json", "application/json")
+
+    @takes_a_file(inputs.BundleUpload)
+    @action(detail=False, methods=["post"], url_path="import-bundle")
+    def import_bundle(self, request: Request) -> Response:
+        return importing(request, "bundle", inputs.BundleUpload)
+
+    @gives_a_file(inputs.ReportQuery)
+    @action(detail=True)
+    def report(self, request: Request, pk: str) -> HttpResponseBase:
+        """The report, as `eliteplm report` gives it."""
+        query = inputs.ReportQuery.of(request.query_params)
+        options, kind = (
+            Options(query["z_scores"], query["margin"], tuple(parse_list(query["columns"]))),
+            FORMATS[query["format"]],
+        )
+        return download(
+            kind.write(build_report(self.get_object(), options), query.get("table")),
+            "report",
+            kind.suffix,
+            kind.media_type,
+        )
+
+    @gives_a_file(inputs.PlotQuery)
+    @action(detail=True)
+    def plot(self, request: Request, pk: str) -> HttpResponseBase:
+        query = inputs.PlotQuery.of(request.query_params)
+        report, suffix = build_report(self.get_object(), Options(query["z_scores"])), query["format"]
+        image = draw(report, PlotChoice(query["kind"], query["criterion"], query["metric"]), suffix)
+        return download(image, query["kind"], suffix, MEDIA_TYPES[suffix])

@@ -1,0 +1,44 @@
+"""What the import commands share."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from eliteplm.readers import InputFile
+from eliteplm_site.cli.console import pairs_option, tell
+from generation.importers import IMPORTERS, Files
+from generation.scoring import score_run
+
+
+def file_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--sheet", default="", metavar="NAME", help="Where a workbook has several."),
+        click.option("--encoding", default="", metavar="NAME", help="Such as cp1251.  [default: detected]"),
+        pairs_option(
+            "--column", "columns", "FIELD=HEADER", "Take a field from a column of another name, or with - from none."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def run_import(
+    kind: str, path: str, *, references: str | None = None, encoding: str = "", sheet: str = "", **options: Any
+) -> None:
+    file = InputFile(path, b"") if options.get("hub") else InputFile.open(path, encoding=encoding, sheet=sheet)
+    files = Files(file, InputFile.open(references, encoding=encoding) if references else None)
+    with tqdm(unit=" rows", file=sys.stderr, delay=2, leave=False, disable=None) as bar:
+
+        def progress(stage: str, done: int, total: int) -> None:
+            bar.desc, bar.total = stage, total or None
+            bar.update(done - bar.n)
+
+        imported = IMPORTERS[kind].store(files, options, progress)
+    for note in files.notes:
+        tell(f"Note: {note}")
+    for run in imported.unscored:
+        score_run(run)
+    click.echo(imported.message)

@@ -1,0 +1,130 @@
+"""Each kind of file that can be imported, behind one interface for the command line, the admin and the API."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from eliteplm.errors import InputError
+from eliteplm.readers import ExampleRecord, InputFile, OutputRecord, read_scores
+from eliteplm.readers.columnar import PRESETS, read_hub
+from eliteplm.readers.examples import each_example
+from eliteplm.readers.formats import not_empty
+from eliteplm.readers.outputs import each_output
+from eliteplm.wording import count
+from generation.datasets import get_dataset, import_dataset
+from generation.models import Run
+from generation.outputs import describe_import, example_keys, import_outputs
+from generation.scoring import import_scores, output_keys
+from generation.staging import Progress
+
+Options = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Files:
+    file: InputFile
+    references: InputFile | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        return self.file.notes + (self.references.notes if self.references else [])
+
+
+@dataclass(frozen=True)
+class Imported:
+    message: str
+    dataset: int | None = None
+    study: int | None = None
+    unscored: list[Run] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Importer:
+    permission: str
+    preview: Callable[[Files, Options], Iterable[Mapping[str, object]]]
+    """What would be stored, a row at a time."""
+    store: Callable[[Files, Options, Progress], Imported]
+
+
+def _task(files: Files, options: Options) -> str:
+    preset = PRESETS.get(files.file.name) if options.get("hub") else None
+    if not (task := options.get("task") or (preset and preset.task)):
+        raise InputError("Say which task the data set is for.")
+    return str(task)
+
+
+def _examples(files: Files, options: Options) -> Iterator[ExampleRecord]:
+    task, table = _task(files, options), None
+    if options.get("hub"):
+        table = not_empty(read_hub(files.file, split=options.get("split", ""), config=options.get("config", "")))
+    return each_example(files.file, task=task, references=files.references, columns=options.get("columns"), table=table)
+
+
+def _store_dataset(files: Files, options: Options, progress: Progress) -> Imported:
+    dataset, created = import_dataset(
+        name=options["name"],
+        task=_task(files, options),
+        examples=_examples(files, options),
+        note=options.get("note", ""),
+        progress=progress,
+    )
+    size = count(dataset.size, "example")
+    done = (
+        f"Imported {size} as {dataset.name!r}."
+        if created
+        else f"{dataset.name!r} is already imported, with the same {size}."
+    )
+    return Imported(done, dataset.pk)
+
+
+def _outputs(files: Files, options: Options) -> Iterator[OutputRecord]:
+    ids = example_keys(get_dataset(options["dataset"]))
+    return each_output(files.file, ids=ids, system=options.get("system"), columns=options.get("columns"))
+
+
+def _store_outputs(files: Files, options: Options, progress: Progress) -> Imported:
+    dataset = get_dataset(options["dataset"])
+    results = import_outputs(dataset=dataset, records=_outputs(files, options), progress=progress)
+    return Imported(
+        "\n".join(describe_import(*each) for each in results),
+        dataset.pk,
+        unscored=[run for run, added in results if added],
+    )
+
+
+def _scores(files: Files, options: Options) -> dict[tuple[str, str], dict[str, float]]:
+    outputs = output_keys(get_dataset(options["dataset"]))
+    return read_scores(
+        files.file,
+        outputs=outputs,
+        system=options.get("system"),
+        metrics=options.get("measures", ()),
+        columns=options.get("columns"),
+    )
+
+
+def _preview_scores(files: Files, options: Options) -> Iterator[dict[str, str]]:
+    for (system, metric), values in _scores(files, options).items():
+        yield from (
+            {"id": key, "system": system, "metric": metric, "value": f"{value:g}"} for key, value in values.items()
+        )
+
+
+def _store_scores(files: Files, options: Options, progress: Progress) -> Imported:
+    dataset = get_dataset(options["dataset"])
+    changed = import_scores(dataset=dataset, values=_scores(files, options), replace=options.get("replace", False))
+    return Imported(
+        f"Imported {count(changed, 'score')}." if changed else "These scores are already imported.", dataset.pk
+    )
+
+
+# The studies app adds its own.
+IMPORTERS = {
+    "dataset": Importer("generation.add_dataset", lambda *given: map(vars, _examples(*given)), _store_dataset),
+    "outputs": Importer(
+        "generation.change_dataset",
+        lambda *given: ({"id": each.id, "system": each.system, "text": each.text} for each in _outputs(*given)),
+        _store_outputs,
+    ),
+    "scores": Importer("generation.change_dataset", _preview_scores, _store_scores),
+}

@@ -1,0 +1,87 @@
+"""Store a large import without holding the database, and without anything half-stored to be seen.
+
+The rows go in a short transaction at a time, under a parent that stays hidden until the last is in.
+"""
+
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models, transaction
+from django.utils import timezone
+
+Progress = Callable[[str, int, int], None]
+"""Takes a stage, how many rows are done, and how many there are, or 0 if that is not known yet."""
+
+Anything = TypeVar("Anything")
+AnyModel = TypeVar("AnyModel", bound=models.Model)
+_ABANDONED = timedelta(minutes=30)
+_ROWS = 500
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """For an import that nobody watches."""
+
+
+class Visible(models.Manager[AnyModel]):
+    def get_queryset(self) -> models.QuerySet[AnyModel]:
+        return super().get_queryset().filter(staged_at=None)
+
+
+def hidden_name() -> str:
+    return f"\t{uuid.uuid4()}"  # no user's name has a control character
+
+
+def chunks(
+    rows: Iterable[Anything], stage: str = "", progress: Progress = no_progress, total: int = 0
+) -> Iterator[list[Anything]]:
+    rows, done = iter(rows), 0
+    while chunk := list(islice(rows, _ROWS)):
+        yield chunk
+        progress(stage, done := done + len(chunk), total)
+
+
+@contextmanager
+def short_transaction(parent: models.Model) -> Iterator[None]:
+    """SQLite's writers do not queue but poll, so after a long turn this leaves the lock free for a while."""
+    with transaction.atomic():
+        began = time.monotonic()
+        type(parent)._base_manager.filter(pk=parent.pk).exclude(staged_at=None).update(staged_at=timezone.now())
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep((time.monotonic() - began) / 2)
+
+
+def insert(model: type[models.Model], names: str, rows: Iterable[Sequence[Any]]) -> None:
+    """Insert plain values. `bulk_create` takes five times as long, all of it under the write lock."""
+    quote, fields = connection.ops.quote_name, names.split()
+    statement = (
+        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, fields))}) VALUES "
+        f"({', '.join(['%s'] * len(fields))})"
+    )
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, list(rows))
+
+
+def delete_in_steps(*querysets: models.QuerySet[Any]) -> None:
+    for queryset in querysets:
+        while keys := list(queryset.values_list("pk", flat=True)[:_ROWS]):
+            queryset.model._base_manager.filter(pk__in=keys).delete()
+
+
+@contextmanager
+def staging(model: type[AnyModel], discard: Callable[[AnyModel], None]) -> Iterator[list[AnyModel]]:
+    """Whatever is put in the list and still hidden at the end is discarded, as is what a dead process left."""
+    for abandoned in model._base_manager.filter(staged_at__lt=timezone.now() - _ABANDONED):
+        discard(abandoned)
+    staged: list[AnyModel] = []
+    try:
+        yield staged
+    finally:
+        if not connection.needs_rollback:
+            for left in model._base_manager.filter(pk__in=[each.pk for each in staged]).exclude(staged_at=None):
+                discard(left)

@@ -1,0 +1,131 @@
+"""Keep uploaded files until their import has been previewed and done."""
+
+import shutil
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+
+from eliteplm.errors import InputError
+from eliteplm.readers import InputFile
+from eliteplm.readers.columnar import PRESETS
+from generation.importers import IMPORTERS, Files
+from generation.jobs.attempt import Attempt, claim_job
+from generation.jobs.queue import queue_job
+from generation.models import Job, Upload
+from generation.scoring import queue_scoring
+
+_KEPT = timedelta(days=1)
+_SMALL_BYTES = 500_000
+_SHOWN, _SAMPLED = 5, 200
+
+
+def keep_upload(kind: str, files: Mapping[str, UploadedFile | None], options: Mapping[str, Any]) -> Upload:
+    for old in Upload.objects.filter(created_at__lt=timezone.now() - _KEPT).exclude(
+        job__status__in=["queued", "running"]
+    ):
+        shutil.rmtree(old.folder, ignore_errors=True)
+        old.delete()
+    if hub := options.get("hub"):
+        _check_hub_name(hub)
+    if bool(hub) == bool(files.get("file")):
+        raise InputError(
+            "Give a file, or a data set of the hub, and not both." if kind == "dataset" else "Give a file."
+        )
+    given = {role: file for role, file in files.items() if file}
+    upload = Upload(kind=kind, names={role: file.name for role, file in given.items()}, options=dict(options))
+    upload.folder.mkdir(parents=True)
+    for role, file in given.items():
+        with (upload.folder / role).open("wb") as copy:
+            copy.writelines(file.chunks())
+    upload.save()
+    return upload
+
+
+def _check_hub_name(name: str) -> None:
+    """`datasets` would also take a folder on the server, which only the command line may name."""
+    parts = name.split("/")
+    is_name = len(parts) == 2 and all(
+        part[:1].isalnum() and part.translate(str.maketrans("", "", "._-")).isalnum() for part in parts
+    )
+    if name not in PRESETS and (not is_name or Path(name).exists()):
+        raise InputError(f"{name!r} is not a hub name such as owner/name, or one of {', '.join(PRESETS)}.")
+
+
+def _files(upload: Upload, sample: int | None = None) -> Files:
+    options = upload.options
+    if options.get("hub"):
+        return Files(InputFile(options["hub"], b""))
+    settings = (options.get("encoding", ""), options.get("sheet", ""), sample)
+    return Files(**{role: InputFile(name, upload.folder / role, *settings) for role, name in upload.names.items()})
+
+
+def _is_small(upload: Upload) -> bool:
+    if upload.options.get("hub"):
+        return False
+    try:
+        return _files(upload).file.content.size <= _SMALL_BYTES
+    except InputError:
+        return True
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`total` is None where only the start of the file was read."""
+
+    file: InputFile
+    rows: list[Mapping[str, object]]
+    total: int | None
+    notes: list[str]
+    error: str
+
+
+def preview_upload(upload: Upload) -> Preview:
+    rows: list[Mapping[str, object]] = []
+    files, total, error = _files(upload, None if (whole := _is_small(upload)) else _SAMPLED), None, ""
+    try:
+        stream = iter(IMPORTERS[upload.kind].preview(files, upload.options))
+        rows += islice(stream, _SHOWN)
+        total = len(rows) + sum(1 for _ in stream) if whole else None
+    except InputError as refusal:
+        error = str(refusal)
+    return Preview(files.file, rows, total, files.notes, error)
+
+
+def start_import(upload: Upload) -> Job:
+    """Queue the import. A small one is done at once, so that it needs no worker."""
+    if upload.job and upload.job.status not in (Job.Status.FAILED, Job.Status.CANCELLED):
+        return upload.job
+    small = _is_small(upload)
+    upload.job = queue_job(upload.job, kind="import", arguments={"upload_id": upload.pk}, dispatch=not small)
+    upload.save()
+    if small and (attempt := claim_job(upload.job.pk)):
+        attempt.execute()
+        upload.job.refresh_from_db()
+    return upload.job
+
+
+def execute(attempt: Attempt, *, upload_id: int) -> None:
+    upload, last = Upload.objects.get(pk=upload_id), time.monotonic()
+
+    def progress(stage: str, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > 0.5:
+            attempt.report(stage=stage, done=done, total=total)
+            last = time.monotonic()
+
+    attempt.report(stage="Reading", done=0, total=0)
+    files = _files(upload)
+    imported = IMPORTERS[upload.kind].store(files, upload.options, progress)
+    result = {"message": imported.message, "notes": files.notes, "dataset": imported.dataset, "study": imported.study}
+    with attempt.storing(result=result, done=0, total=0):
+        for run in imported.unscored:
+            queue_scoring(run)
+        attempt.end(Job.Status.DONE)
+    shutil.rmtree(upload.folder, ignore_errors=True)
