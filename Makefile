@@ -2,6 +2,7 @@ PYTHON ?= python3
 # An index to take torch from before anything else is installed, such as PyTorch's index of CPU builds.
 TORCH_INDEX ?=
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=worksteal
 READY := .venv/.ready
 
 .PHONY: demo test test-full lint lock
@@ -12,9 +13,9 @@ demo: $(READY)
 	$(BIN)/eliteplm demo $(if $(PORT),--port $(PORT))
 
 test: $(READY)
-	ELITEPLM_TEST_DATABASE_URL= $(BIN)/pytest
+	ELITEPLM_TEST_SERVER_URL=$$ELITEPLM_TEST_DATABASE_URL ELITEPLM_TEST_DATABASE_URL= $(PYTEST)
 ifdef ELITEPLM_TEST_DATABASE_URL
-	$(BIN)/pytest -m "database and not slow"
+	$(PYTEST) -m "database and not slow"
 else
 	@echo "SKIPPED the database tests on PostgreSQL: ELITEPLM_TEST_DATABASE_URL is not set."
 endif

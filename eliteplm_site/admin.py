@@ -1,29 +1,76 @@
-"""Accounts and API tokens, in the admin's own look."""
+"""Accounts, API tokens and the log, in the admin's own look."""
 
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 from eliteplm.names import MAX_LENGTH
 from eliteplm_site.api.access import create_token
-from eliteplm_site.models import Token
+from eliteplm_site.models import Action, Token
+from eliteplm_site.roles import ROLES, role_of, set_role
 from generation.admin.pages import PagesAdmin, form_page, page, posted
 
-admin.site.unregister(User)
+admin.site.unregister([User, Group])
+
+
+class _WithRole(forms.ModelForm):  # type: ignore[type-arg]
+    role = forms.ChoiceField(choices=list(ROLES.items()), initial="Researcher", widget=UnfoldAdminRadioSelectWidget)
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        if self.instance.pk:
+            self.initial["role"] = role_of(self.instance)
+
+    def clean(self) -> Any:
+        stays = self.cleaned_data.get("role") == "Administrator" and self.cleaned_data.get("is_active", True)
+        others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=self.instance.pk)
+        if self.instance.is_superuser and not stays and not others.exists():
+            raise forms.ValidationError("This is the only administrator. Make another one first.")
+        return super().clean()
+
+
+class NewAccountForm(_WithRole, UserCreationForm):  # type: ignore[misc]
+    pass
+
+
+class AccountForm(_WithRole, UserChangeForm):  # type: ignore[misc]
+    pass
 
 
 @admin.register(User)
 class AccountAdmin(UserAdmin, ModelAdmin):  # type: ignore[misc, type-arg]
-    form = UserChangeForm
-    add_form = UserCreationForm
-    change_password_form = AdminPasswordChangeForm
+    form, add_form, change_password_form = AccountForm, NewAccountForm, AdminPasswordChangeForm
+    fieldsets = [(None, {"fields": ["username", "password", "email", "role", "is_active"]})]
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "role"]})]
+    list_display, list_filter = ["username", "role_name", "is_active", "last_login"], []
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        set_role(form.instance, form.cleaned_data["role"])
+
+    @admin.display(description="Role")
+    def role_name(self, user: User) -> str:
+        return role_of(user)
+
+
+@admin.register(Action)
+class ActionAdmin(PagesAdmin):
+    list_display, list_display_links, list_filter, ordering = ["at", "by", "kind", "subject"], None, ["kind"], ["-pk"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
 
 
 class TokenForm(forms.Form):
@@ -49,7 +96,11 @@ def new_token(request: HttpRequest) -> HttpResponse:
 class TokenAdmin(PagesAdmin):
     list_display = ["name", "user", "created_at", "used_at", "revoke"]
     list_display_links = None
-    pages = {"add": ("add/", new_token, "add")}
+    # A token has no page of its own, but the page that deletes one links to it.
+    pages = {
+        "add": ("add/", new_token, "add"),
+        "change": ("<int:pk>/change/", lambda *_, **__: redirect("../../"), "view"),
+    }
 
     def get_queryset(self, request: HttpRequest) -> Any:
         tokens = Token.objects.select_related("user").order_by("-pk")

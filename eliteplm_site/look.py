@@ -53,6 +53,7 @@ UNFOLD = {
                 "separator": True,
                 "items": [
                     _link("Accounts", "person", "auth_user_changelist", "auth.view_user"),
+                    _link("Log", "history", "eliteplm_site_action_changelist", "eliteplm_site.view_action"),
                     _link("API tokens", "key", "eliteplm_site_token_changelist", "eliteplm_site.view_token"),
                     {"title": "API reference", "icon": "code", "link": reverse_lazy("api:docs")},
                 ],

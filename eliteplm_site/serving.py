@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from http.client import HTTPConnection, HTTPException
 
 from django.conf import settings
@@ -55,15 +55,35 @@ def check_port(host: str, port: int) -> str:
     return str(address[0])
 
 
-def serve(*, host: str, port: int, on_ready: Callable[[str], None], model_workers: int | None = None) -> None:
-    """Serve until SIGTERM or Ctrl-C. `on_ready` gets the site's address once it answers."""
-    address = check_port(host, port)
+def serve(
+    *,
+    host: str,
+    port: int,
+    on_ready: Callable[[str], None],
+    model_workers: int | None = None,
+    web_workers: int = 1,
+    only: Collection[str] = (),
+) -> None:
+    """Serve until SIGTERM or Ctrl-C. `on_ready` gets the site's address once it answers.
+
+    `only` names the parts to run here, of "web", "quick" and "model".
+    """
+    has_web = not only or "web" in only
+    address = check_port(host, port) if has_web else host
     local = "127.0.0.1" if host in _EVERY_ADDRESS else host
     name = f"[{local}]" if ":" in local else local
     hosts = [*settings.ALLOWED_HOSTS, name, *([socket.gethostname()] if host in _EVERY_ADDRESS else [])]
     environment = os.environ | {"ELITEPLM_ALLOWED_HOSTS": ",".join(hosts), "ELITEPLM_HOME": str(settings.DATA_FOLDER)}
     commands = {
-        "web server": [*_WEB, "--host", address, "--port", str(port), "eliteplm_site.wsgi:application"],
+        "web server": [
+            *_WEB,
+            f"--workers={web_workers}",
+            "--host",
+            address,
+            "--port",
+            str(port),
+            "eliteplm_site.wsgi:application",
+        ],
         "quick worker": [*_WORKER, "--queues", QUICK_QUEUE, "--hostname", "quick@%h"],
     }
     gpus, devices = visible_gpus(), {}
@@ -71,6 +91,7 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None], model_worker
         part = f"model worker {number + 1}"
         commands[part] = [*_WORKER, "--queues", MODEL_QUEUE, "--hostname", f"models-{number + 1}@%h"]
         devices[part] = {"CUDA_VISIBLE_DEVICES": gpus[number % len(gpus)]} if gpus else {}
+    commands = {part: command for part, command in commands.items() if not only or part.split()[0] in only}
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
@@ -94,7 +115,7 @@ def serve(*, host: str, port: int, on_ready: Callable[[str], None], model_worker
                     raise InputError(f"The {part} could not start. Its own message is above.")
                 print(f"The {part} stopped, and is being started again.", file=sys.stderr)
                 processes[part], started[part] = start(part), time.monotonic()
-            if not ready and (ready := _answers(local, port)):
+            if has_web and not ready and (ready := _answers(local, port)):
                 url = settings.BASE_URL or f"http://{name}:{port}"
                 (settings.DATA_FOLDER / _ADDRESS_FILE).write_text(url)
                 on_ready(url)
@@ -114,7 +135,7 @@ def _prepare_broker() -> None:
 def _answers(host: str, port: int) -> bool:
     probe = HTTPConnection(host, port, timeout=2)
     try:
-        probe.request("GET", "/")
+        probe.request("GET", "/health/")
         probe.getresponse()
     except (OSError, HTTPException):
         return False

@@ -1,18 +1,21 @@
 """Django's settings. `docs/commands.md` lists the environment variables."""
 
 import os
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
 
+from eliteplm.errors import InputError
 from eliteplm_site.api.settings import REST_FRAMEWORK as REST_FRAMEWORK
 from eliteplm_site.api.settings import SPECTACULAR_SETTINGS as SPECTACULAR_SETTINGS
 from eliteplm_site.home import home_folder, secret_key
 from eliteplm_site.look import UNFOLD as UNFOLD
 
 DATA_FOLDER = home_folder()
-SECRET_KEY = secret_key(DATA_FOLDER)
+_own_key = secret_key(DATA_FOLDER)
+SECRET_KEY = os.environ.get("ELITEPLM_SECRET_KEY") or _own_key
 DEBUG = False
 
 BASE_URL = os.environ.get("ELITEPLM_BASE_URL", "").rstrip("/")
@@ -20,7 +23,21 @@ _base = urlsplit(BASE_URL)
 _hosts = [_base.hostname, *os.environ.get("ELITEPLM_ALLOWED_HOSTS", "").replace(",", " ").split()]
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, _hosts)]
 CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"] if _base.scheme and _base.netloc else []
+CSRF_TRUSTED_ORIGINS += os.environ.get("ELITEPLM_CSRF_ORIGINS", "").replace(",", " ").split()
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+
+# Anyone can send X-Forwarded headers, so they count only where the operator says that a proxy sets them.
+if not (_proxies := os.environ.get("ELITEPLM_PROXIES") or "0").isdecimal():
+    raise InputError("ELITEPLM_PROXIES must be the number of proxies in front of the server, such as 1.")
+PROXIES = int(_proxies)
+if PROXIES and _base.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_REDIRECT_EXEMPT = True, [r"^(health|ready)/$"]
+    # Browsers' preload lists want a year, so a month binds nobody for long.
+    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = 30 * 24 * 3600, True, True
+MODEL_FOLDERS = [
+    Path(each).resolve() for each in os.environ.get("ELITEPLM_MODEL_FOLDERS", "").split(os.pathsep) if each
+]
 PROLIFIC_RETURN_URL = (
     os.environ.get("ELITEPLM_PROLIFIC_RETURN_URL") or "https://app.prolific.com/submissions/complete?cc={code}"
 )
@@ -73,6 +90,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "eliteplm_site.guards.Guards",
 ]
 ROOT_URLCONF = "eliteplm_site.urls"
 TEMPLATES = [
@@ -106,9 +124,14 @@ WHITENOISE_USE_FINDERS = True
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "()": "eliteplm_site.logs.WithoutTokens",
+            "fmt": "{asctime} {levelname} {name} {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    # At WARNING it would log the address of each refused form, and an annotator's address is their key.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {"django.request": {"level": "ERROR"}, "eliteplm": {"level": "INFO"}},
 }

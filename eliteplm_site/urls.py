@@ -3,12 +3,14 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
 from django.views import defaults
 
-from eliteplm_site import accounts
+from eliteplm_site import accounts, health
 from eliteplm_site.api.conventions import error_body
 from generation.admin.uploads import review
 
 urlpatterns = [
     path("", accounts.front_door),
+    path("health/", health.alive, name="health"),
+    path("ready/", health.ready, name="ready"),
     path("setup/<str:token>/", accounts.setup, name="setup"),
     path("sign-in/<str:token>/", accounts.sign_in, name="sign_in"),
     path("rate/", include("annotation.blind.urls")),

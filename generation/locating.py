@@ -1,7 +1,10 @@
 """What a model's name stands for, and what a fine-tuned one has seen."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
+
+from django.conf import settings
 
 from eliteplm.errors import InputError
 from eliteplm.tuning import fingerprint
@@ -16,6 +19,17 @@ def locate_model(model: str, *, remote: bool = False) -> str:
         return model
     folder = Path(model).expanduser() if model.startswith("~/") else Path(model)
     return str(folder.resolve()) if folder.is_dir() else model
+
+
+def check_open_to_the_web(model: str) -> None:
+    """The command line may name any folder. A page or the API may name only those that the operator has opened."""
+    located = locate_model(model)
+    if located.startswith(("/", ".", "~")) or located.count("/") > 1:
+        folder = Path(os.path.normpath(located))
+        if not any(folder.is_relative_to(allowed) for allowed in settings.MODEL_FOLDERS):
+            raise InputError(
+                f"{model} is not a hub name, or in a folder that the operator lists in ELITEPLM_MODEL_FOLDERS."
+            )
 
 
 def folder_or_name(model: str) -> str:

@@ -238,3 +238,14 @@ class Upload(models.Model):
     @property
     def folder(self) -> Path:
         return Path(settings.DATA_FOLDER) / "uploads" / self.key.hex
+
+
+class Worker(models.Model):
+    """When a worker was last alive. Only health checks read it."""
+
+    name = models.CharField(max_length=300, unique=True)
+    queues = models.JSONField(default=list)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

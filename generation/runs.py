@@ -19,7 +19,7 @@ from eliteplm.prompts import Shot, check_template
 from eliteplm.tuning import fingerprint
 from generation.datasets import get_dataset
 from generation.jobs.queue import queue_job
-from generation.locating import folder_or_name, locate_model, overlap_warnings, sources_of
+from generation.locating import check_open_to_the_web, folder_or_name, locate_model, overlap_warnings, sources_of
 from generation.models import Dataset, Run, Tuning
 from generation.scoring import queue_scoring
 
@@ -184,3 +184,10 @@ def _resumes(run: Run | None, system: str, request: RunRequest) -> bool:
             "Use the same arguments to resume it, or another system name."
         )
     return not changed and (begun or bool(run.job and run.job.is_active))
+
+
+def from_the_web(requests: Requests) -> Requests:
+    for _, request in requests:
+        if request.engine != "endpoint":
+            check_open_to_the_web(request.model)
+    return requests

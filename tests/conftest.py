@@ -3,6 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.conf import settings
 from hypothesis import settings as hypothesis_settings
 
 from tests import tiny_models
@@ -35,7 +36,10 @@ def wordnet():
 
 @pytest.fixture(scope="session")
 def models(tmp_path_factory):
-    return tiny_models.build(tmp_path_factory.mktemp("models"))
+    folder = tmp_path_factory.mktemp("models").resolve()
+    settings.MODEL_FOLDERS.append(folder)
+    os.environ["ELITEPLM_MODEL_FOLDERS"] = str(folder)
+    return tiny_models.build(folder)
 
 
 @pytest.fixture

@@ -35,6 +35,7 @@ class Screens:
         context |= {"layout": layout, "campaign": self.campaign, "here": self.here}
         response = render(self.request, f"blind/{name}.html", context, status=status)
         response["Content-Security-Policy"] = POLICY
+        response["Referrer-Policy"] = "no-referrer"
         return response
 
     def message(self, title: str, text: str, *, status: int = 200) -> HttpResponse:

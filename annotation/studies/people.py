@@ -65,6 +65,19 @@ def restore(study: Study, participant: Participant, *, by: str = "") -> tuple[in
     return counted, len(own) - counted
 
 
+@transaction.atomic
+def revoke_link(study: Study, participant: Participant | None, *, by: str = "") -> None:
+    """Replace someone's link, or without anyone the open link. The old one stops working, and no work is lost."""
+    if participant:
+        participant.token = new_token()
+        participant.save(update_fields=["token"])
+    else:
+        study.campaign.join_token = new_token()
+        study.campaign.save(update_fields=["join_token"])
+    action = "revoked the link of" if participant else "revoked the open link"
+    study.events.create(by=by, action=action, annotator=participant.number if participant else None)
+
+
 def describe_restoring(participant: Participant, counted: int, displaced: int) -> str:
     others = f" Others have filled the place of {displaced:,} more, which are kept as displaced." if displaced else ""
     return f"{participant} is back, with {count(counted, 'rating')}.{others}"

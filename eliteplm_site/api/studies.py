@@ -162,6 +162,20 @@ class Studies(Resource):
         people.erase(*self._person(number), by=self._by)
         return Response({"message": "Erased."})
 
+    @_decides()
+    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/revoke")
+    def revoke(self, request: Request, pk: str, number: str) -> Response:
+        """Replace someone's link. The message is the new one."""
+        study, person = self._person(number)
+        people.revoke_link(study, person, by=self._by)
+        return Response({"message": running.link_of(person, base_url(request))})
+
+    @_changes_it()
+    @action(detail=True, methods=["post"], url_path="open-link/revoke", url_name="open-link-revoke")
+    def revoke_open_link(self, request: Request, pk: str) -> Response:
+        people.revoke_link(study := self.get_object(), None, by=self._by)
+        return self._show(study)
+
     @extend_schema(responses=shapes.EventSerializer(many=True), filters=False)
     @action(detail=True)
     def log(self, request: Request, pk: str) -> Response:

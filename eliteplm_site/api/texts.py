@@ -20,11 +20,11 @@ from generation.bertscoring import queue_bertscore
 from generation.datasets import export_dataset, get_dataset
 from generation.importers import IMPORTERS
 from generation.jobs.queue import cancel_job
-from generation.locating import folder_or_name
+from generation.locating import check_open_to_the_web, folder_or_name
 from generation.models import Dataset, Job, Output, Run, Tuning
 from generation.outputs import export_outputs
 from generation.previewing import queue_preview
-from generation.runs import Requests, RunRequest, expand_grid, launch_batch, resume_run
+from generation.runs import Requests, RunRequest, expand_grid, from_the_web, launch_batch, resume_run
 from generation.score_table import dataset_scores
 from generation.tuning import delete_tuning, launch_tuning, resume_tuning
 
@@ -75,7 +75,9 @@ class Datasets(mixins.DestroyModelMixin, Resource):
     @action(detail=True, methods=["post"])
     def bertscore(self, request: Request, pk: str) -> Response:
         """Compute BERTScore for every system."""
-        return accepted(queue_bertscore(self.get_object(), **inputs.BertScore.of(request.data)))
+        given = inputs.BertScore.of(request.data)
+        check_open_to_the_web(given["model"])
+        return accepted(queue_bertscore(self.get_object(), **given))
 
 
 class _OutputFilter(FilterSet):  # type: ignore[misc]
@@ -106,7 +108,9 @@ class _RunFilter(FilterSet):  # type: ignore[misc]
 
 
 def _requests(given: dict[str, Any]) -> Requests:
-    return expand_grid([(each.pop("system"), RunRequest(**each)) for each in given["systems"]], given["grid"])
+    return from_the_web(
+        expand_grid([(each.pop("system"), RunRequest(**each)) for each in given["systems"]], given["grid"])
+    )
 
 
 class Runs(mixins.DestroyModelMixin, Resource):
@@ -156,6 +160,7 @@ class Models(mixins.DestroyModelMixin, Resource):
     def create(self, request: Request) -> Response:
         """Start fine-tuning. Once its job is done, runs take the model by its name."""
         given = inputs.Training.of(request.data)
+        check_open_to_the_web(given["base"])
         given |= {key: get_dataset(given[key]) for key in ("dataset", "validation") if key in given}
         recipe = dict(given.pop("recipe", {}))
         return Response(shapes.TuningSerializer(launch_tuning(**given, **recipe)).data, 202)

@@ -36,6 +36,9 @@ _COMMANDS = {
     "report": ("results", "Report a study's human and automatic scores.", "pilot --output table.tex"),
     "plot": ("results", "Draw one of a study's plots as SVG or PDF.", "pilot means --output means.pdf"),
     "token": ("tokens", "Create, list or revoke tokens for the REST API.", "create my-script"),
+    "doctor": ("operations", "Check the database, broker, workers, GPU and disk.", "disk wordnet"),
+    "backup": ("operations", "Write everything to one file.", "backup.tar"),
+    "restore": ("operations", "Bring a backup back.", "backup.tar"),
 }
 
 

@@ -4,9 +4,10 @@ import click
 
 from annotation.studies import people
 from annotation.studies.monitoring import annotator_table, reports_table
-from annotation.studies.running import get_study
+from annotation.studies.running import get_study, link_of
 from eliteplm.wording import count
 from eliteplm_site.cli.console import Group, choose_format, format_option, output_option, write
+from eliteplm_site.serving import site_address
 from reporting.formats import FORMATS
 
 annotators = Group("annotators", help="Follow, exclude, erase and pay a study's annotators.")
@@ -59,6 +60,16 @@ def erase(name: str, who: str) -> None:
     study = get_study(name)
     people.erase(study, people.get_annotator(study, who))
     click.echo(f"The data of {who} is erased.")
+
+
+@annotators.command()
+@_study
+@_who
+def revoke(name: str, who: str) -> None:
+    """Make someone's link stop working, and print a new one."""
+    study = get_study(name)
+    people.revoke_link(study, person := people.get_annotator(study, who))
+    click.echo(link_of(person, site_address()))
 
 
 @annotators.command()

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,25 +13,41 @@ from tqdm import tqdm
 from eliteplm.errors import InputError
 from eliteplm.pairs import parse_pairs
 from eliteplm_site.database import prepare_database
+from eliteplm_site.models import Action
 from generation.jobs.attempt import claim_job
 from generation.models import Job
 from reporting.formats import FORMATS
 
 SEED = click.IntRange(0, 2**32)
 POSITIVE = click.IntRange(1, 10**9)
+_LOGGED = dict.fromkeys(("export", "report", "payments", "backup"), "export") | {
+    name: name for name in ("delete", "exclude", "restore", "erase", "revoke")
+}
 
 
 class Command(click.Command):
     """A command that finds the database ready, and ends on bad input with one message."""
 
+    prepares = True
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            prepare_database()
-            return super().invoke(ctx)
+            if self.prepares:
+                prepare_database()
+            result = super().invoke(ctx)
+            if self.name in _LOGGED:
+                subject = f"{ctx.command_path} {ctx.params.get('name') or ctx.params.get('dataset_name') or ''}"
+                with suppress(OperationalError):
+                    Action.objects.create(by="the command line", kind=_LOGGED[self.name], subject=subject.strip())
+            return result
         except InputError as error:
             raise click.ClickException(str(error)) from error
         except OperationalError as error:
             raise click.ClickException(f"The database cannot be used: {str(error).splitlines()[0]}") from error
+
+
+class Unprepared(Command):
+    prepares = False
 
 
 class Group(click.Group):

@@ -1,5 +1,7 @@
 """`eliteplm serve` and `eliteplm demo`."""
 
+from typing import Any
+
 import click
 from django.conf import settings
 
@@ -15,7 +17,17 @@ _port = click.option("--port", type=click.IntRange(1, 65535), default=8000, meta
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
 @_port
 @click.option("--model-workers", type=click.IntRange(1, 64), metavar="N", help="[default: one for each GPU, or one]")
-def serve(host: str, port: int, model_workers: int | None) -> None:
+@click.option(
+    "--web-workers",
+    type=click.IntRange(1, 64),
+    default=1,
+    metavar="N",
+    help="More than one helps only with PostgreSQL.",
+)
+@click.option(
+    "--only", multiple=True, type=click.Choice(["web", "quick", "model"]), help="Run just these parts on this machine."
+)
+def serve(**options: Any) -> None:
     """Run the web server and the workers, until Ctrl-C or SIGTERM."""
 
     def announce(url: str) -> None:
@@ -23,7 +35,7 @@ def serve(host: str, port: int, model_workers: int | None) -> None:
         if not accounts.has_account():
             click.echo(f"\nThere is no account yet. Make yours here:\n  {url}{accounts.setup_path()}\n")
 
-    serving.serve(host=host, port=port, on_ready=announce, model_workers=model_workers)
+    serving.serve(on_ready=announce, **options)
 
 
 @click.command(cls=Command)

@@ -12,7 +12,7 @@ from eliteplm.readers.columnar import PRESETS
 from eliteplm.tasks import TASKS
 from generation.admin.pages import PairsField
 from generation.models import Dataset, Job, Tuning
-from generation.runs import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid
+from generation.runs import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid, from_the_web
 
 SUGGESTED_MODELS = {
     "google/flan-t5-small": "0.3 GB, follows instructions",
@@ -153,7 +153,9 @@ class LaunchForm(forms.Form):
         shared = {name: data[name] for name in ("seed", "engine", "precision", "samples", "shots") if data[name]}
         shared |= {"settings": parse_settings(data["settings"]), "prompt": data["prompt"].replace("\r\n", "\n")}
         shared |= {"shots_from": str(data["shots_from"] or ""), "chat": not data["plain"]}
-        return expand_grid([(name, RunRequest(model, **shared)) for name, model in self._systems()], data["grid"])
+        return from_the_web(
+            expand_grid([(name, RunRequest(model, **shared)) for name, model in self._systems()], data["grid"])
+        )
 
     def _systems(self) -> list[tuple[str, str]]:
         """Each system's name and its model."""

@@ -10,6 +10,7 @@ from generation.admin.pages import form_page, job_status, posted
 from generation.admin.uploads import upload_page
 from generation.bertscoring import DEFAULT_MODEL, queue_bertscore
 from generation.jobs.queue import cancel_job
+from generation.locating import check_open_to_the_web
 from generation.models import Dataset
 
 
@@ -36,6 +37,7 @@ def bertscore(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
 
     def start(form: BertScoreForm) -> HttpResponse:
+        check_open_to_the_web(form.cleaned_data["model"])
         queue_bertscore(dataset, **form.cleaned_data)
         return redirect("admin:generation_dataset_change", pk)
 

@@ -16,6 +16,7 @@ from eliteplm.names import MAX_LENGTH
 from eliteplm.tuning import Recipe
 from generation.admin.pages import PagesAdmin, form_page, page, posted
 from generation.jobs.queue import cancel_job
+from generation.locating import check_open_to_the_web
 from generation.models import Dataset, Job, Tuning
 from generation.tuning import delete_tuning, launch_tuning, resume_tuning
 
@@ -68,6 +69,7 @@ class TuningForm(forms.Form):
 
 def launch(request: HttpRequest) -> HttpResponse:
     def start(form: TuningForm) -> HttpResponse:
+        check_open_to_the_web(form.cleaned_data["base"])
         data = form.cleaned_data | {"prompt": form.cleaned_data["prompt"].replace("\r\n", "\n")}
         return redirect("admin:generation_tuning_change", launch_tuning(**data).pk)
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -16,7 +16,7 @@ from eliteplm.errors import InputError
 from generation.jobs.kinds import KINDS
 from generation.models import Job
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("eliteplm.jobs")
 
 _HEARTBEAT_SECONDS = 5
 
@@ -59,7 +59,9 @@ class Attempt:
             raise Cancelled
 
     def end(self, status: Job.Status, error: str = "") -> None:
-        self._row.update(status=status, error=error, stage="", seconds_left=None, seen_at=timezone.now())
+        ended = self._row.update(status=status, error=error, stage="", seconds_left=None, seen_at=timezone.now())
+        if ended and self.on_progress is None:
+            logger.info("Job %s is %s. %s", self.job_id, status, error)
 
     def execute(self) -> None:
         """Do the job in this process, and record how it ended."""
@@ -73,6 +75,11 @@ class Attempt:
             self.end(Job.Status.CANCELLED)
         except InputError as error:
             self.end(Job.Status.FAILED, str(error))
+        except (OperationalError, InterfaceError) as error:
+            if self.on_progress:
+                raise
+            # The database's fault is not the job's. It stays as it is, and is queued again.
+            logger.warning("Job %s lost the database: %s", self.job_id, error)
         except MemoryError:
             self.end(Job.Status.FAILED, "The machine ran out of memory. Try a smaller model.")
         except Exception as error:

@@ -5,13 +5,16 @@ import signal
 import subprocess
 import threading
 import time
+from typing import Any
 
 from celery import shared_task, signals
 from django.db import connection
+from django.utils import timezone
 
 from generation.jobs.attempt import claim_job
 from generation.jobs.queue import TASK_NAME, recover_job, sweep
 from generation.jobs.tether import start_tethered
+from generation.models import Worker
 
 logger = logging.getLogger(__name__)
 
@@ -40,10 +43,11 @@ def run_job(job_id: int) -> None:
     recover_job(job_id, attempt.number, crash=crash)
 
 
-def _sweep_for_ever() -> None:
+def _sweep_for_ever(name: str, queues: list[str]) -> None:
     at_start = True
     while True:
         try:
+            Worker.objects.update_or_create(name=name, defaults={"queues": queues, "seen_at": timezone.now()})
             sweep(at_start=at_start)
             at_start = False
         except Exception:
@@ -52,8 +56,9 @@ def _sweep_for_ever() -> None:
         time.sleep(_SWEEP_SECONDS)
 
 
-def _start_sweeping(**_: object) -> None:
-    threading.Thread(target=_sweep_for_ever, daemon=True).start()
+def _start_sweeping(sender: Any, **_: object) -> None:
+    queues = list(sender.app.amqp.queues.consume_from)
+    threading.Thread(target=_sweep_for_ever, args=[sender.hostname, queues], daemon=True).start()
 
 
 def _stop_children(**_: object) -> None:

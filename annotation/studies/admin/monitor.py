@@ -53,6 +53,9 @@ def decide(request: HttpRequest, pk: int, number: int) -> HttpResponse:
                 messages.success(request, f"{me} is excluded, with {done}.")
             case "restore":
                 messages.success(request, people.describe_restoring(me, *people.restore(study, me, by=by)))
+            case "revoke":
+                people.revoke_link(study, me, by=by)
+                messages.success(request, f"The old link of {me} no longer works. Their page has the new one.")
             case "erase" if request.POST.get("sure"):
                 people.erase(study, me, by=by)
                 messages.success(request, f"The data of {study.pseudonym(number)} is erased.")

@@ -20,6 +20,7 @@ from annotation.studies.bundle import export_bundle
 from annotation.studies.exporting import export_ratings
 from annotation.studies.layout import annotators_needed
 from annotation.studies.models import Study
+from annotation.studies.people import revoke_link
 from annotation.studies.running import (
     close_study,
     completion_of,
@@ -82,6 +83,8 @@ def act(request: HttpRequest, pk: int) -> HttpResponse:
                 pause_study(study, by=by)
             case "close":
                 close_study(study, by=by)
+            case "revoke":
+                revoke_link(study, None, by=by)
             case "invite":
                 number = request.POST.get("count", "")
                 invite(study, count=int(number[:9]) if number.isdecimal() else 0)

@@ -1,0 +1,182 @@
+"""A whole installation in one tar file, which restores onto either kind of database.
+
+It holds `manifest.json`, a gzipped JSON Lines file for each table, the secret key, and the fine-tuned models.
+"""
+
+import base64
+import gzip
+import io
+import json
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import IO, Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import IntegrityError, connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from eliteplm import __version__
+from eliteplm.errors import InputError
+from eliteplm.readers.unpacking import reading
+from eliteplm_site.database import alone, prepare_database, refuse_newer
+from generation.models import Tuning
+from generation.staging import chunks, insert
+
+FORMAT, VERSION = "eliteplm-backup", 1
+# Sign-ins and counters are not worth keeping, and an upload's files are gone.
+_LEFT_OUT = ("django_session", "eliteplm_site_tries", "generation_upload", "generation_worker")
+# A new database has rows in these already.
+_SEEDED = ("django_content_type", "auth_permission", "eliteplm_site_action")
+
+
+def _tables(registry: Any) -> dict[str, Any]:
+    return {
+        model._meta.db_table: model
+        for model in registry.get_models(include_auto_created=True)
+        if model._meta.db_table not in _LEFT_OUT
+    }
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """One view of all tables, which holds up no writer. `atomic` would take SQLite's write lock."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    return value.isoformat() if isinstance(value, datetime) else str(value)
+
+
+def _add(archive: tarfile.TarFile, name: str, content: IO[bytes]) -> None:
+    entry = tarfile.TarInfo(name)
+    entry.size = content.seek(0, os.SEEK_END)
+    content.seek(0)
+    archive.addfile(entry, content)
+
+
+def back_up(target: Path) -> int:
+    """Returns the number of rows. The file appears only once it is whole."""
+    tables: dict[str, Any] = {}
+    with reading(str(target)), tempfile.TemporaryDirectory(dir=target.absolute().parent) as scratch:
+        (partial := Path(scratch, "backup")).touch(mode=0o600)
+        with tarfile.open(partial, "w") as archive:
+            with _snapshot():
+                applied = list(MigrationExecutor(connection).loader.applied_migrations)
+                for table, model in _tables(apps).items():
+                    columns, rows = [field.attname for field in model._meta.concrete_fields], 0
+                    with tempfile.TemporaryFile(dir=scratch) as packed:
+                        with gzip.open(packed, "wt", compresslevel=1) as lines:
+                            for row in model._base_manager.order_by("pk").values_list(*columns).iterator(500):
+                                lines.write(json.dumps(row, default=_plain) + "\n")
+                                rows += 1
+                        _add(archive, f"tables/{table}.jsonl.gz", packed)
+                    tables[table] = {"columns": columns, "rows": rows}
+                finished = [each.folder for each in Tuning.objects.all() if each.folder.is_dir()]
+            for folder in finished:
+                archive.add(folder, f"models/{folder.name}")
+            manifest = {
+                "format": FORMAT,
+                "version": VERSION,
+                "eliteplm": __version__,
+                "migrations": applied,
+                "tables": tables,
+            }
+            _add(archive, "secret_key", io.BytesIO(settings.SECRET_KEY.encode()))
+            _add(archive, "manifest.json", io.BytesIO(json.dumps(manifest).encode()))
+        with partial.open("rb") as written:
+            os.fsync(written.fileno())
+        partial.replace(target)
+    return sum(table["rows"] for table in tables.values())
+
+
+def _member(archive: tarfile.TarFile, name: str) -> IO[bytes]:
+    if (content := archive.extractfile(name)) is None:
+        raise KeyError(name)
+    return content
+
+
+def restore(source: Path) -> int:
+    """Fill an empty installation, as of the backup's version, and then upgrade it. Returns the number of rows."""
+    try:
+        with reading(str(source)), tarfile.open(source) as archive, alone():
+            manifest = json.load(_member(archive, "manifest.json"))
+            if manifest["format"] != FORMAT or manifest["version"] > VERSION:
+                raise InputError(f"{source}: it is not a backup that this version can read. Upgrade ElitePLM.")
+            executor, applied = MigrationExecutor(connection), [tuple(each) for each in manifest["migrations"]]
+            refuse_newer(executor.loader, applied, str(source))
+            _check_empty()
+            latest = list(dict(sorted(applied)).items())
+            executor.migrate(latest)
+            with transaction.atomic():
+                _load(archive, manifest, _tables(executor.loader.project_state(latest).apps))
+                _copy_files(archive)
+    except InputError:
+        raise
+    except (KeyError, ValueError, TypeError, IntegrityError) as error:
+        raise InputError(
+            f"{source}: it is not a whole backup ({type(error).__name__}: {error}). Nothing was restored."
+        ) from error
+    prepare_database()
+    return sum(table["rows"] for table in manifest["tables"].values())
+
+
+def _check_empty() -> None:
+    with connection.cursor() as cursor:
+        for table in sorted(set(connection.introspection.table_names()) & _tables(apps).keys() - set(_SEEDED)):
+            cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
+            if cursor.fetchone():
+                raise InputError("This installation is in use. Restore into an empty data folder or database.")
+
+
+def _load(archive: tarfile.TarFile, manifest: dict[str, Any], tables: dict[str, Any]) -> None:
+    with connection.cursor() as cursor:
+        for table in _SEEDED:
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+        for table, model in tables.items():
+            fields = [model._meta.get_field(name) for name in manifest["tables"][table]["columns"]]
+            with gzip.open(_member(archive, f"tables/{table}.jsonl.gz"), "rt") as lines:
+                for chunk in chunks(lines):
+                    rows = (
+                        [_stored(field, value) for field, value in zip(fields, json.loads(line), strict=True)]
+                        for line in chunk
+                    )
+                    insert(model, " ".join(field.column for field in fields), rows)
+            if model._base_manager.count() != manifest["tables"][table]["rows"]:
+                raise ValueError(f"{table} lacks rows")
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
+            cursor.execute(statement)
+    connection.check_constraints()
+
+
+def _stored(field: "models.Field[Any, Any]", value: object) -> object:
+    return field.get_db_prep_save(field.to_python(value), connection)
+
+
+def _copy_files(archive: tarfile.TarFile) -> None:
+    for member in archive:
+        # Only names of our own making are used, so that an archive cannot write elsewhere.
+        if member.isfile() and re.fullmatch(r"secret_key|models/[0-9a-f]{32}/\w[\w.-]*", member.name):
+            (path := settings.DATA_FOLDER / member.name).parent.mkdir(parents=True, exist_ok=True)
+            with path.open("wb") as copy:
+                shutil.copyfileobj(_member(archive, member.name), copy)

@@ -1,0 +1,94 @@
+"""What holds for every route: rate limits, the log of exports and deletions, and a plain word when storage fails."""
+
+import logging
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.template.loader import render_to_string
+
+from eliteplm_site import limiting
+from eliteplm_site.api.conventions import error_body
+from eliteplm_site.models import Action
+
+logger = logging.getLogger("eliteplm.site")
+
+_LIMITED = {"admin:login": limiting.too_many_sign_ins, "blind:join": limiting.too_many_enrolments}
+_DECISIONS = ("exclude", "restore", "erase", "revoke")
+
+
+def _refuse(request: HttpRequest, status: int, code: str, title: str, text: str, *, wait: int) -> HttpResponse:
+    response: HttpResponse
+    if request.path.startswith("/api/"):
+        response = JsonResponse(error_body(code, f"{title}. {text}"), status=status)
+    else:
+        response = HttpResponse(render_to_string("site/refused.html", {"title": title, "text": text}), status=status)
+    response["Retry-After"] = wait
+    return response
+
+
+def _route(request: HttpRequest) -> str:
+    return request.resolver_match.view_name if request.resolver_match else ""
+
+
+def _kind_of(request: HttpRequest, response: HttpResponseBase) -> str:
+    route = _route(request)
+    if response.get("Content-Disposition", "").startswith("attachment"):
+        return "" if response["Content-Type"].startswith("image/") else "export"  # pages show their plots that way
+    if request.method in ("GET", "HEAD") or response.status_code >= 400:
+        return ""
+    if request.method == "DELETE" or (route.endswith(("_delete", "_remove")) and response.status_code == 302):
+        return "delete"
+    asked = request.POST.get("action", "") if route.endswith("_decide") else route.rpartition("-")[2]
+    return asked if asked in _DECISIONS else ""
+
+
+class Guards:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self._get_response(request)
+        if request.method == "POST" and _route(request) == "admin:login" and response.status_code == 302:
+            limiting.forgive_sign_ins(request)
+        if (
+            request.path.startswith(("/admin/", "/api/"))
+            and (kind := _kind_of(request, response))
+            and request.user.is_authenticated
+        ):
+            logger.info("%s by %s: %s", kind, request.user.get_username(), request.get_full_path())
+            # People must still get their data out when the disk is full. The line above is then the record.
+            with suppress(OperationalError):
+                Action.objects.create(by=request.user.get_username(), kind=kind, subject=request.get_full_path())
+        return response
+
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
+        if request.method == "POST" and (too_many := _LIMITED.get(_route(request))) and too_many(request):
+            seconds = int(limiting.WINDOW.total_seconds())
+            return _refuse(
+                request,
+                429,
+                "throttled",
+                "Too many tries from your network",
+                f"Try again in {seconds // 60} minutes.",
+                wait=seconds,
+            )
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        is_full = bool(re.search("disk is full|No space left|disk I/O error", str(error)))
+        if not (isinstance(error, OperationalError | InterfaceError) or (is_full and isinstance(error, OSError))):
+            return None
+        title = "The server's disk is full or failing" if is_full else "The database cannot be reached"
+        logger.error("%s, at %s: %s", title, request.path, error)
+        return _refuse(
+            request,
+            503,
+            "unavailable",
+            title,
+            "Your last step may not be saved. Try it again soon: all before it is safe.",
+            wait=10,
+        )

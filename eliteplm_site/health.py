@@ -1,0 +1,115 @@
+"""Is this installation well? The routes answer machines, and `eliteplm doctor` people."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import Error, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+
+from eliteplm.readers.limits import size
+from eliteplm.wording import count
+from eliteplm_site.celery import app
+from eliteplm_site.database import refuse_newer
+from generation.jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
+from generation.jobs.queue import SILENCE
+from generation.models import Worker
+
+OK, WARNING, FAILED = "ok", "warning", "failed"
+_LOW_DISK, _NO_DISK = 5 * 2**30, 50 * 2**20
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    state: str
+    detail: str
+
+
+def _database() -> tuple[str, str]:
+    executor = MigrationExecutor(connection)
+    refuse_newer(executor.loader, executor.loader.applied_migrations, "It")
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return WARNING, f"{connection.display_name} answers. The next command will create or upgrade its tables."
+    return OK, f"{connection.display_name} answers, and is up to date."
+
+
+def _broker() -> tuple[str, str]:
+    with app.connection_for_write(connect_timeout=3) as broker:
+        broker.ensure_connection(max_retries=0)
+        return OK, f"{broker.as_uri()} answers."
+
+
+def _workers() -> tuple[str, str]:
+    migrated = Worker._meta.db_table in connection.introspection.table_names()
+    alive = list(Worker.objects.filter(seen_at__gte=timezone.now() - SILENCE)) if migrated else []
+    if idle := [queue for queue in (MODEL_QUEUE, QUICK_QUEUE) if not any(queue in each.queues for each in alive)]:
+        return WARNING, f"None takes the {' or '.join(idle)} queue, so queued work waits. `eliteplm serve` starts them."
+    return OK, f"{count(len(alive), 'worker')}: {', '.join(each.name for each in alive)}."
+
+
+def _gpu() -> tuple[str, str]:
+    script = "from eliteplm.engines import hardware; print(hardware.describe())"
+    return OK, subprocess.run(
+        [sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True
+    ).stdout.strip()
+
+
+def _disk() -> tuple[str, str]:
+    free = shutil.disk_usage(settings.DATA_FOLDER).free
+    return (
+        FAILED if free < _NO_DISK else WARNING if free < _LOW_DISK else OK,
+        f"{size(free)} free in {settings.DATA_FOLDER}.",
+    )
+
+
+def _wordnet() -> tuple[str, str]:
+    from eliteplm.metrics.wordnet import load_wordnet
+
+    if wordnet := load_wordnet():
+        return OK, f"Version {wordnet.get_version()}."
+    return (
+        WARNING,
+        "Not found, so METEOR matches no synonyms. Install wordnet-base, or run `python -m nltk.downloader wordnet`.",
+    )
+
+
+_CHECKS: dict[str, Callable[[], tuple[str, str]]] = {
+    "database": _database,
+    "broker": _broker,
+    "workers": _workers,
+    "gpu": _gpu,
+    "disk": _disk,
+    "wordnet": _wordnet,
+}
+
+
+def examine(*names: str) -> Iterator[Finding]:
+    for name in names or _CHECKS:
+        try:
+            yield Finding(name, *_CHECKS[name]())
+        except Exception as error:  # whatever goes wrong is the finding
+            yield Finding(name, FAILED, str(error).strip().partition("\n")[0] or type(error).__name__)
+
+
+@never_cache
+def alive(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"status": OK})
+
+
+@never_cache
+def ready(request: HttpRequest) -> HttpResponse:
+    """Whether ratings can be taken. That needs no broker, so a broker that is down must not turn annotators away."""
+    try:
+        Worker.objects.exists()
+    except Error:
+        return JsonResponse({"status": "no database"}, status=503)
+    if _disk()[0] == FAILED:
+        return JsonResponse({"status": "the disk is full"}, status=503)
+    return JsonResponse({"status": OK})

@@ -1,0 +1,29 @@
+"""The three roles. An administrator is a superuser, and the other two are groups."""
+
+from django.contrib.auth.models import Group, Permission, User
+
+ROLES = {
+    "Read-only": "Read-only: sees and exports everything but annotators' links",
+    "Researcher": "Researcher: also imports, generates, trains and runs studies",
+    "Administrator": "Administrator: also manages accounts, and reads the log",
+}
+
+
+def set_role(user: User, role: str) -> None:
+    user.is_staff, user.is_superuser = True, role == "Administrator"
+    user.save(update_fields=["is_staff", "is_superuser"])
+    user.groups.set([] if user.is_superuser else [Group.objects.get_or_create(name=role)[0]])
+    update_groups()
+
+
+def role_of(user: User) -> str:
+    return "Administrator" if user.is_superuser else str(user.groups.values_list("name", flat=True).first() or "")
+
+
+def update_groups() -> None:
+    """After a migration too, so that a new table needs no grant by hand."""
+    work = Permission.objects.filter(content_type__app_label__in=["generation", "studies"])
+    own_tokens = Permission.objects.filter(content_type__app_label="eliteplm_site", content_type__model="token")
+    for group in Group.objects.filter(name__in=["Researcher", "Read-only"]):
+        allowed = work if group.name == "Researcher" else work.filter(codename__startswith="view_")
+        group.permissions.set([*allowed, *own_tokens])
