@@ -102,8 +102,8 @@ def test_every_route(role):
                 ), place
             elif role != "Read-only":
                 assert not is_shut(response) or re.match(HARMLESS, path), place
-            elif re.match(RESEARCHERS, path) or (
-                path.startswith("/api/") and method != "get" and not re.match(HARMLESS, path)
+            elif not re.match(HARMLESS, path) and (
+                re.match(RESEARCHERS, path) or (path.startswith("/api/") and method != "get")
             ):
                 assert is_shut(response) or response.status_code == 405, place
             else:
