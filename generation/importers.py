@@ -112,7 +112,9 @@ def _preview_scores(files: Files, options: Options) -> Iterator[dict[str, str]]:
 
 def _store_scores(files: Files, options: Options, progress: Progress) -> Imported:
     dataset = get_dataset(options["dataset"])
-    changed = import_scores(dataset=dataset, values=_scores(files, options), replace=options.get("replace", False))
+    values = _scores(files, options)
+    progress("Storing", 0, 0)
+    changed = import_scores(dataset=dataset, values=values, replace=options.get("replace", False))
     return Imported(
         f"Imported {count(changed, 'score')}." if changed else "These scores are already imported.", dataset.pk
     )

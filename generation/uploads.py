@@ -116,7 +116,7 @@ def execute(attempt: Attempt, *, upload_id: int) -> None:
 
     def progress(stage: str, done: int, total: int) -> None:
         nonlocal last
-        if time.monotonic() - last > 0.5:
+        if not done or time.monotonic() - last > 0.5:  # the start of a stage is the last chance to cancel some
             attempt.report(stage=stage, done=done, total=total)
             last = time.monotonic()
 

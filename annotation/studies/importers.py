@@ -36,6 +36,7 @@ def _preview_ratings(files: Files, options: Options) -> Iterator[dict[str, objec
 
 def _store_ratings(files: Files, options: Options, progress: Progress) -> Imported:
     dataset, ratings = get_dataset(options["dataset"]) if options.get("dataset") else None, _ratings(files, options)
+    progress("Storing", 0, 0)
     study, added = import_ratings(name=options["name"], ratings=ratings, dataset=dataset, progress=progress)
     return Imported(describe_ratings(study, ratings, added), study=study.pk)
 

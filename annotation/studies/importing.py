@@ -111,6 +111,9 @@ class _Writer:
         study.save()
         self.criteria = self._criteria()
         self.raters = dict(self.campaign.participants.values_list("name", "pk"))
+        self.excluded = set(self.campaign.participants.filter(excluded=True).values_list("name", flat=True))
+        if barred := sorted(map(repr, self.excluded.intersection(ratings.raters))):
+            self.file.note(f"the ratings of {listing(barred)} do not count, since this study has excluded them.")
         names = [name for name in ratings.raters if name not in self.raters]
         people = (
             Participant(campaign=self.campaign, name=name, number=number)
@@ -139,7 +142,7 @@ class _Writer:
     def write(self, progress: Progress) -> int:
         added = 0
         for chunk in chunks(self.ratings.read(), "Storing", progress, self.ratings.rows):
-            records = [side for record in chunk for side in _both_sides(record)]
+            records = [side for record in chunk for side in _both_sides(self._with_exclusion(record))]
             with short_transaction(self.study):
                 added += self._answers([each for each in records if each.rater], self._origins(records))
         self.campaign.size = self.campaign.items.count()
@@ -151,6 +154,10 @@ class _Writer:
                     f"no stored output, and so no metrics, for {count(bare.count(), 'item')} of {listing(systems)}."
                 )
         return added
+
+    def _with_exclusion(self, record: RatingRecord) -> RatingRecord:
+        barred = record.rater in self.excluded and record.status == Response.Status.COUNTED
+        return replace(record, status=Response.Status.EXCLUDED.value) if barred else record
 
     def _text_of(self, item: str, system: str, opponent: str) -> tuple[tuple[str, ...], str]:
         """Its screen, and its text on that. A text that the file marks as shared stays one text."""

@@ -59,6 +59,17 @@ def find_layout(file: InputFile, known: Collection[str]) -> Layout:
     return first if first.known_headers == best.known_headers > 0 else best
 
 
+def heads_a_table(file: InputFile, layout: Layout) -> bool:
+    """A line of prose further down can hold two known words between commas, but the next line is not its like."""
+    if not layout.header_row:
+        return True
+    records = csv.reader(io.StringIO(file.head, newline=""), delimiter=layout.separator)
+    with suppress(csv.Error):
+        widths = (len(cells) for cells in islice(records, layout.header_row, None) if any(map(str.strip, cells)))
+        return next(widths, 0) == next(widths, -1)
+    return False
+
+
 def read_delimited(file: InputFile, layout: Layout) -> Rows:
     table = _read(file, layout, quoted=True)
     if layout.separator != "\t" or not any('"' in line for line in islice(file.raw_lines(), file.sample)):
@@ -70,7 +81,16 @@ def read_delimited(file: InputFile, layout: Layout) -> Rows:
             sizes.append(sum(1 for _ in each))
         except InputError:
             sizes.append(0)
-    return plain if sizes[1] > sizes[0] and (layout.width > 1 or not sizes[0]) else table
+    if not sizes[1] or sizes[1] < sizes[0]:
+        return table
+    if sizes[1] > sizes[0] > 0:
+        return plain if layout.width > 1 else table
+    # Both readings fit, or only the plain one. A program that quotes doubles its marks, and leaves none bare.
+    bare = doubled = False
+    for cell in (str(cell).strip() for row in plain for cell in row.cells.values()):
+        bare = bare or ('"' in cell and not cell.startswith('"'))
+        doubled = doubled or (cell[:1] == cell[-1:] == '"' and '""' in cell[1:-1])
+    return plain if not doubled and (bare or not sizes[0]) else table
 
 
 def _read(file: InputFile, layout: Layout, *, quoted: bool) -> Rows:

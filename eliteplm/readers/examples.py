@@ -161,6 +161,10 @@ def _from_table(table: Rows, fields: Fields, chosen: Mapping[str, str]) -> Itera
         if is_blank(source := row.text(found["source"])):
             raise row.error("the source is empty.", found["source"])
         spans = row.cells.get(found.get("answer", ""))
+        if isinstance(spans, str) and spans.startswith(
+            ("{'text':", "{'answer_start':", '{"text":', '{"answer_start":')
+        ):
+            raise row.error("a list of answers was saved as text. Use the Parquet or JSON Lines file.", found["answer"])
         if isinstance(spans, dict) and "text" in spans:
             if not (answers := replace(row, cells={found["answer"]: spans["text"]}).texts(found["answer"])):
                 unanswerable += 1

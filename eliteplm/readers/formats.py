@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from eliteplm.readers.columnar import read_parquet
-from eliteplm.readers.delimited import find_layout, read_delimited
+from eliteplm.readers.delimited import find_layout, heads_a_table, read_delimited
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.rows import Fields, Row, Rows, normalise
 from eliteplm.readers.structured import read_json
@@ -26,7 +26,8 @@ def read_rows(file: InputFile, fields: Fields, chosen: Iterable[str] = ()) -> Ro
         table = read_json(file)
     else:
         layout = find_layout(file, known)
-        if file.suffix not in (".csv", ".tsv") and not chosen and layout.known_headers < 2:
+        declared = file.suffix in (".csv", ".tsv") or chosen
+        if not declared and (layout.known_headers < 2 or not heads_a_table(file, layout)):
             return None
         table = read_delimited(file, layout)
     return not_empty(table)

@@ -71,6 +71,8 @@ def find_measures(
             raise table.file.error(str(unknown("value", name, names.values())), f"column {long[0]!r}")
     renamed = {normalise(name): _key(name) for name in wanted if name not in mapped}
     keys = (renamed | {normalise(old): _key(new) for new, old in mapped.items()}) or names
+    if not wanted and (skipped := [repr(name) for key, name in names.items() if key not in keys]):
+        table.file.note(f"left out the rows of {listing(skipped)}. To take one, name it with NAME=VALUE.")
     return lambda row: [(key, long[1])] if (key := keys.get(normalise(row.name(long[0])))) else []
 
 

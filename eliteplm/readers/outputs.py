@@ -1,5 +1,6 @@
 """Texts that systems wrote elsewhere."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,11 +12,12 @@ from eliteplm.readers.rows import Ledger, Row, Rows
 from eliteplm.wording import count
 
 _FIELDS = {
-    "id": ("id", "item"),
+    "id": ("id", "item", "example_id", "item_id"),
     "system": ("system", "model"),
     "text": ("text", "output", "prediction", "hypothesis", "generated_text"),
 }
 _MOST_SAMPLES = 100
+_LIKE_AN_ID = re.compile(r"(?i:(^|[\s_-])(id|idx|index|key))$|[a-z]I[dD]$")
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ def _from_table(
     table: Rows, ids: Sequence[str], system: str | None, chosen: Mapping[str, str]
 ) -> Iterator[OutputRecord]:
     found = table.columns(_FIELDS, chosen, required=["text"] if system else ["text", "system"])
+    _check_unambiguous(table, found, chosen)
 
     def author(row: Row) -> str:
         name = row.name(found["system"]) if "system" in found else str(system)
@@ -93,6 +96,21 @@ def _from_table(
         if earlier := seen.earlier(row.place, name, key, record.sample):
             raise row.error(f"{name!r} already has an output for {key!r}, in {earlier}.")
         yield record
+
+
+def _check_unambiguous(table: Rows, found: Mapping[str, str], chosen: Mapping[str, str]) -> None:
+    """Predictions are often added to a data set's own table, which has a text and an id under other names."""
+    free = [header for header in table.headers if header not in found.values()]
+    if "text" not in chosen and (
+        rival := next((each for each in map(table.find, _FIELDS["text"]) if each in free), None)
+    ):
+        cause = f"both {found['text']!r} and {rival!r} could hold the outputs. Choose one with text=HEADER."
+        raise table.file.error(cause, "header")
+    if "id" not in found and "id" not in chosen:
+        if likely := next(filter(_LIKE_AN_ID.search, free), None):
+            cause = f"{likely!r} looks like an id. Match by it with id={likely}, or by the order of the rows with id=-."
+            raise table.file.error(cause, "header")
+        table.file.note("it has no ids, so its rows were matched to the examples in order.")
 
 
 def _facts(row: Row) -> tuple[int, bool, str, bool]:

@@ -34,7 +34,7 @@ _DAMAGE = (
     NotImplementedError,
     RuntimeError,
 )
-_CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX/|(readme|license|licence)[^/]*$|thumbs\.db$)", re.IGNORECASE)
+_CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX/|(readme|licen[sc]e)(\.(md|txt|rst))?$|thumbs\.db$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -106,6 +106,8 @@ def read_workbook(file: InputFile, known: Collection[str]) -> Rows:
     if above := layouts[title].header_row:
         file.note(f"skipped {count(above, 'row')} above the header.")
     headers = _texts(next(islice(_records(file, title), above, None)))
+    while not headers[-1]:  # a cell that is merely formatted
+        headers.pop()
 
     def rows() -> Iterator[Row]:
         for number, values in enumerate(islice(_records(file, title), above + 1, None), above + 2):

@@ -183,3 +183,8 @@ def test_csv_spectrum(reference_data):
         content = re.sub(b"\r?\n", b"\r\n", path.read_bytes()) if "crlf" in path.name else path.read_bytes()
         assert [dict(row.cells) for row in read_table(InputFile(path.name, content), {})] == expected, path.name
     assert len(paths) == 11
+
+
+def test_a_story_named_like_a_licence_is_kept():
+    story = "Text.\n\n@highlight\n\nPoint"
+    assert len(examples(zipped({"a.story": story, "license-plates.story": story, "LICENSE.txt": "x"}))) == 2

@@ -145,3 +145,33 @@ def test_a_system_name_picks_from_a_file_of_several():
 def test_outputs_that_do_not_line_up_are_refused(name, content, message):
     with pytest.raises(InputError, match=message):
         read_outputs(file(content, name), ids=["x", "y"], system="s")
+
+
+def test_outputs_are_matched_by_an_id_under_another_name():
+    found = read_outputs(file("example_id,prediction\nb,for b\na,for a\n"), ids=["a", "b"], system="s")
+    assert {each.id: each.text for each in found} == {"a": "for a", "b": "for b"}
+
+
+@pytest.mark.parametrize(
+    ("header", "message", "columns"),
+    [("doc_id,prediction", "looks like an id", {"id": "-"}), ("text,prediction", "both", {"text": "prediction"})],
+)
+def test_an_ambiguous_table_of_outputs_needs_a_choice(header, message, columns):
+    with pytest.raises(InputError, match=message):
+        read_outputs(file(f"{header}\nx,ours\n"), ids=["a"], system="s")
+    assert read_outputs(file(f"{header}\nx,ours\n"), ids=["a"], system="s", columns=columns)[0].text == "ours"
+
+
+def test_the_other_cells_tell_whether_a_tsv_is_quoted():
+    assert examples('source\treference\n"We win"\tx\nHe said "no" twice\ty\n', "a.tsv")[0].source == '"We win"'
+    with pytest.raises(InputError, match="not closed"):
+        examples('source\treference\n"He said ""no"""\tx\n"cut off\ty\n', "a.tsv")
+
+
+def test_prose_with_known_words_between_commas_is_plain_text():
+    assert len(examples("First line\nname, source, target, date\nLast line\n", "a.txt")) == 3
+
+
+def test_answers_that_were_flattened_to_text_are_refused():
+    with pytest.raises(InputError, match="saved as text"):
+        examples("context,question,answers\nc,q,{'text': []}\n", task="question-generation")

@@ -170,3 +170,10 @@ def test_choices_between_pairs_from_another_tool_need_only_one_side(cli, report,
     rows = [f"{item},a,b,W1,{share}" for item, share in enumerate([1, 1, 0.5, 0])]
     cli("ratings", "import", write("\n".join(["item,system,opponent,rater,overall", *rows])), "--study", "s")
     assert [each["overall"]["value"] for each in report("s")["systems"].values()] == [62.5, 37.5]
+
+
+def test_an_excluded_rater_stays_excluded_in_a_further_file(cli, report, write):
+    cli("ratings", "import", write(WIDE), "--study", "s", "--scale", "1-5")
+    cli("annotators", "exclude", "s", "W2", "--reason", "spam")
+    assert "do not count" in cli("ratings", "import", write(WIDE + "9,a,W2,1,,3"), "--study", "s").stderr
+    assert report("s")["systems"]["a"]["fluency"]["value"] == 3
