@@ -93,14 +93,19 @@ def check_settings(settings: Mapping[str, Any]) -> Settings:
     return {name: _NUMBERS[name].kind(value) if name in _NUMBERS else value for name, value in settings.items()}
 
 
-def resolve_settings(task: str, style: Style, *, own: Mapping[str, Any], chosen: Mapping[str, Any]) -> Settings:
-    """Every setting of a run: the task's defaults, then a tuned model's `own`, then the user's `chosen`."""
+def resolve_settings(
+    task: str, style: Style, *, own: Mapping[str, Any], chosen: Mapping[str, Any], taught: bool = False
+) -> Settings:
+    """Every setting of a run: the task's defaults, then a tuned model's `own`, then the user's `chosen`.
+
+    A model that was `taught` the task here has learnt where a text ends.
+    """
     settings: Settings = {"do_sample": False, "num_beams": 1, **_TASK_DEFAULTS[task]}
     if not style.is_encoder_decoder and not settings["do_sample"]:
         # A causal model's n-gram ban covers its prompt, and would forbid it to quote the source.
         settings.pop("no_repeat_ngram_size", None)
         settings["num_beams"] = 1
-        if style is Style.CAUSAL:
+        if style is Style.CAUSAL and not taught:
             settings["stop_strings"] = ["\n"]  # it would otherwise go on to invent the next document
             if task == "summarization":
                 settings["repetition_penalty"] = 1.2  # without it, small models repeat one sentence to the limit

@@ -54,7 +54,7 @@ def execute(attempt: Attempt, *, run_id: int) -> None:
     attempt.report(stage="Scoring")
     score_run(run)
     if not run.outputs.exclude(status=Output.Status.FAILED).exists():
-        raise InputError(f"Every example failed: {run.outputs.earliest('pk').error}.")
+        raise InputError(f"Every example failed: {run.outputs.earliest('pk').error}. Delete the run to try again.")
 
 
 def _dismiss_helpers(run: Run) -> None:

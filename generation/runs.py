@@ -142,10 +142,11 @@ def launch_batch(
             run, _ = Run.objects.select_for_update().get_or_create(
                 dataset=dataset, system=system, defaults={"kind": Run.Kind.GENERATED, "request": asdict(request)}
             )
-            if not _resumes(run, system, request) or not run.plan:
+            again = foreground or limit != run.limit or not (run.job and run.job.is_active)
+            if (not _resumes(run, system, request) or not run.plan) and again:
                 run.request, run.plan, run.samples = asdict(request), plans[system], request.samples
                 run.parts.all().delete()
-            if foreground or limit != run.limit or not (run.job and run.job.is_active):
+            if again:
                 if run.job:
                     run.job.helpers.all().delete()
                 run.job = queue_job(run.job, kind="generate", arguments={"run_id": run.pk}, dispatch=not foreground)

@@ -54,6 +54,9 @@ def launch_tuning(
     name, base, recipe = check_name(name, of="model"), locate_model(base), validate(Recipe, options)
     if "/" in name or "=" in name or name == base:
         raise InputError("The new model needs a name of its own, without / or =.")
+    in_use = Run.objects.filter(request__model=name).exists() or Tuning.objects.filter(base=name).exists()
+    if (in_use or name == base.rpartition("/")[2]) and not Tuning.objects.filter(name=name).exists():
+        raise InputError(f"{name!r} already stands for another model, which this one would hide. Choose another name.")
     if recipe.prompt:
         check_template(recipe.prompt, has_answers=dataset.has_answers)
     for each in filter(None, (dataset, validation)):
@@ -102,7 +105,8 @@ def execute(attempt: Attempt, *, tuning_id: int) -> None:
     plan = Plan.from_json(tuning.plan) if tuning.plan else _plan(tuning.base, dataset, recipe)
     examples = _examples(dataset, recipe.limit)
     training, validation = (examples, _examples(tuning.validation)) if tuning.validation else split(examples, recipe)
-    warnings = overlap_warnings(tuning, Dataset.objects.filter(task=dataset.task).exclude(pk=dataset.pk))
+    others = Dataset.objects.filter(task=dataset.task).exclude(pk=dataset.pk)
+    warnings = overlap_warnings(tuning, others, launching=True)
     with attempt.storing(stage="Training"):
         row.update(plan=asdict(plan), warnings=warnings)
 

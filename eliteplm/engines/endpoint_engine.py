@@ -4,6 +4,7 @@ Its address and key come from the environment alone. If a form could set the add
 """
 
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
@@ -61,6 +62,20 @@ def endpoint_settings(task: str, style: Style, chosen: Mapping[str, Any]) -> Set
     return {name: value for name, value in resolved.items() if name in _STANDARD or name in chosen}
 
 
+def _without_key(text: str, key: str) -> str:
+    """A server may quote the key with its punctuation escaped, so each longer run of letters goes too."""
+    for part in filter(None, (key, *re.findall(r"[A-Za-z0-9]{6,}", key))):
+        text = text.replace(part, "[key]")
+    return text
+
+
+class _Retry(Retry):
+    def parse_retry_after(self, retry_after: str) -> float:
+        """Some servers send fractions of a second, which the standard lacks."""
+        fraction = re.fullmatch(r"\s*(\d+)\.\d+\s*", retry_after)
+        return super().parse_retry_after(str(int(fraction[1]) + 1) if fraction else retry_after)
+
+
 class _Refused(Exception):
     """The server would not do this request. It may be the example's fault."""
 
@@ -74,7 +89,7 @@ class EndpointEngine:
             raise InputError(f"This run began at {plan.revision}, but the endpoint is now {self._url}.")
         self._workers = _number("ELITEPLM_ENDPOINT_CONCURRENCY", 4)
         self._timeout = _number("ELITEPLM_ENDPOINT_TIMEOUT", 300)
-        retry = Retry(
+        retry = _Retry(
             total=_RETRIES,
             backoff_factor=_BACKOFF_SECONDS,
             status_forcelist=(408, 429, 500, 502, 503, 504),
@@ -109,11 +124,15 @@ class EndpointEngine:
         try:
             return self._ask(request)
         except _Refused as refusal:
-            # A failed output counts against its system. So it is one only if the server takes another text.
+            # A failed output counts against its system. So it is one only if the server takes another text, and then
+            # refuses this one again.
             try:
                 self._ask(Request("probe", "The ferry left at noon.", "noon"))
             except _Refused:
                 raise InputError(f"The endpoint refuses every request: {refusal}.") from None
+        try:
+            return self._ask(request)
+        except _Refused as refusal:
             return Generated(request.key, request.sample, error=f"the endpoint refused it: {refusal}")
 
     def _ask(self, request: Request) -> Generated:
@@ -133,6 +152,8 @@ class EndpointEngine:
             reason = "length" if choice.get("finish_reason") == "length" else "end"
         except (ValueError, KeyError, TypeError, AttributeError):
             raise _Refused("its reply is not a completion") from None
+        if choice.get("finish_reason") in ("abort", "error", "content_filter"):
+            raise _Refused(f"it broke off the text ({choice['finish_reason']})")
         if (stopped := before_stop(text, settings.get("stop_strings", ()))) is not None:
             text, reason = stopped, "stop"
         return Generated(request.key, request.sample, text.encode(errors="replace").decode().strip(), reason)
@@ -150,7 +171,7 @@ class EndpointEngine:
             return reply
         if reply.status_code in (401, 403):  # such replies often quote part of the key
             raise InputError(f"The endpoint refused the key (status {reply.status_code}). Check ELITEPLM_ENDPOINT_KEY.")
-        said = reply.text.replace(self._key, "[key]") if self._key else reply.text
+        said = _without_key(reply.text, self._key)
         said = f"status {reply.status_code}, {' '.join(said.replace(chr(0), '').split())[:300]}"
         if reply.status_code in (400, 413, 422, 500):
             raise _Refused(said)

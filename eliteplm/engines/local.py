@@ -104,7 +104,7 @@ class LocalEngine(ABC):
             no_memory = isinstance(error, MemoryError) or any(
                 words in cause for words in ("out of memory", "allocate memory")
             )
-        if "CUDA error" in cause and not no_memory:
+        if any(words in cause for words in ("CUDA", "cuBLAS", "cuDNN", "cannot be loaded")) and not no_memory:
             # Every later call would fail too, and must not be held against the model.
             raise InputError(f"The GPU failed ({cause}). Resume the run to try again.")
         if no_memory:

@@ -56,7 +56,7 @@ def plan_run(
 
     facts = describe_model(model)
     style = Style.CAUSAL if facts.style is Style.CHAT and not chat else facts.style
-    resolved = resolve_settings(task, style, own=facts.settings, chosen=chosen)
+    resolved = resolve_settings(task, style, own=facts.settings, chosen=chosen, taught=task in facts.prompts)
     if facts.longest_output and resolved["max_new_tokens"] >= facts.longest_output:
         raise InputError(
             f"{model} holds {facts.longest_output} tokens, so max_new_tokens={resolved['max_new_tokens']} "

@@ -164,6 +164,8 @@ def train(
         disable_tqdm=True,
         report_to="none",
     )
+    # With several GPUs in sight, Trainer would give each a whole batch, and so multiply the epochs.
+    arguments._n_gpu = min(arguments.n_gpu, 1)
     pad = tokenizer.eos_token_id if tokenizer.pad_token_id is None else tokenizer.pad_token_id
     trainer = transformers.Trainer(
         model, arguments, lambda rows: _collate(rows, pad), sets[0], sets[1], callbacks=[_Reporter(report)]

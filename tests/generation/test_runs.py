@@ -204,3 +204,9 @@ def test_two_workers_share_a_run_and_one_that_dies_loses_nothing(transactional_d
     run.refresh_from_db()
     assert (run.job.status, run.job.done, texts(run)) == ("done", 20, alone)
     assert sorted(run.job.helpers.values_list("status", flat=True)) == ["cancelled", "failed"]
+
+
+def test_launching_again_while_the_model_loads_leaves_the_run_its_work(launch):
+    run = launch()
+    parts.list_parts(run)
+    assert launch().parts.count() == 1

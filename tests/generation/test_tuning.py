@@ -7,12 +7,14 @@ import transformers
 
 from eliteplm.engines import plan_run
 from eliteplm.engines.training import IGNORED, Examples
+from eliteplm.errors import InputError
 from eliteplm.prompts import Shot
 from eliteplm.readers import ExampleRecord
 from eliteplm.tuning import Recipe, split
 from generation.jobs.attempt import claim_job
 from generation.jobs.queue import recover_job
-from generation.models import Run, Tuning
+from generation.locating import overlap_warnings
+from generation.models import Dataset, Run, Tuning
 from generation.tuning import launch_tuning
 from tests.factories import make_dataset
 from tests.needs import need_model
@@ -54,6 +56,7 @@ def test_a_tuned_model_is_used_by_name_and_exported(lessons, cli, models, tmp_pa
     assert "scores there are too good" in made.stderr
     run = Run.objects.get(system="s")
     assert (run.plan["prompt"], run.outputs.get().text) == ("{source} Summary:", "the river")
+    assert "stop_strings" not in run.plan["settings"]
     cli("model", "export", "tuned", "--output", tmp_path / "out")
     assert transformers.AutoModel.from_pretrained(tmp_path / "out").config.vocab_size == 68
     assert "Delete that first" in cli("model", "delete", "tuned", "--yes", fails=True).stderr
@@ -173,3 +176,19 @@ def test_t5_small_learns_headlines(cli, reference_data):
     )
     comparisons = json.loads(cli("score", "--dataset", "test", "--format", "json").stdout)["comparisons"]
     assert next(each for each in comparisons if each["metric"] == "rouge1")["difference"]["low"] > 0
+
+
+def test_overlap_is_traced_through_the_base_and_the_validation_set(lessons):
+    test, recipe = Dataset.objects.get(name="test"), {"limit": None}
+    Tuning.objects.create(name="one", base="b", dataset=lessons, recipe=recipe)
+    two = Tuning.objects.create(
+        name="two", base="one", dataset=make_dataset(name="other"), validation=test, recipe=recipe
+    )
+    trained, validated = overlap_warnings(two, [test])
+    assert "1 of the 3 sources of 'test' are in the training data" in trained
+    assert "3 of the 3 sources of 'test' are in the validation data" in validated
+
+
+def test_a_new_model_may_not_hide_its_base(lessons):
+    with pytest.raises(InputError, match="would hide"):
+        launch_tuning(name="t5-small", base="google-t5/t5-small", dataset=lessons)

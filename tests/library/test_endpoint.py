@@ -152,3 +152,19 @@ def test_a_real_server_gives_the_local_texts(monkeypatch, tmp_path):
     local = generate(plan(model, "transformers", max_new_tokens=10), requests)
     assert "Paris" in remote["a"].text
     assert {key: each.text for key, each in remote.items()} == {key: each.text for key, each in local.items()}
+
+
+def test_a_passing_fault_is_not_stored_and_a_broken_off_text_is_a_failure(mock):
+    aborted = (200, {}, {"choices": [{"message": {"content": "Half a te"}, "finish_reason": "abort"}]})
+    faults = [aborted, (429, {"Retry-After": "0.5"}, {})]
+    mock.script = lambda prompt: faults.pop() if faults else None
+    assert generate(plan(), REQUESTS[:1])["0"].text == "TEXT 0"
+    mock.script = lambda prompt: aborted if prompt == "text 0" else None
+    assert "broke off" in generate(plan(), REQUESTS[:1])["0"].error
+
+
+def test_a_key_that_comes_back_escaped_is_hidden_too(mock, monkeypatch):
+    monkeypatch.setenv("ELITEPLM_ENDPOINT_KEY", "planted/secret")
+    mock.script = lambda prompt: (404, {}, {"error": "planted%2Fsecret"})
+    with pytest.raises(InputError, match=r"\[key]%2F\[key]"):
+        generate(plan(), REQUESTS[:1])
