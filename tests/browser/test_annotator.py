@@ -78,6 +78,7 @@ def check_access(page):
 
 def test_seven_keys_one_request_one_screen_and_nothing_from_elsewhere(study):
     page = study.open(rubric=SIX)
+    page.wait_for_load_state("networkidle")  # a late response to the first load would have no body after the second
     responses, complaints = [], []
     page.on("response", lambda response: responses.append(response))
     page.on("console", lambda message: complaints.append(message.text))

@@ -74,6 +74,7 @@ def test_nothing_opens_without_a_token_and_the_permission(api, admin_client):
 
 
 def test_a_token_is_stored_hashed_and_can_be_revoked(admin_client, cli):
+    assert '<input type="text" name="name"' in admin_client.get("/admin/eliteplm_site/token/add/").text
     made = admin_client.post("/admin/eliteplm_site/token/add/", {"name": "one"}).context["secret"]
     printed = cli("token", "create", "two").stdout.strip()
     assert made[3:] not in serializers.serialize("json", Token.objects.all())
