@@ -115,6 +115,13 @@ def test_each_protocol_by_keyboard_and_on_a_phone(study, protocol, keys, column,
     page = study.open(protocol=protocol)
     assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
     check_access(page)
+    if protocol == "side-by-side":
+        wordings, rows = (
+            [each.bounding_box()["y"] for each in page.locator(selector).all()]
+            for selector in (".wording p", ".judged:last-child .question")
+        )
+        assert len(rows) == 5
+        assert wordings == pytest.approx(rows, abs=4)
     press(page, *keys, "Enter")
     at_item(page, 2)
     assert [row[column] for row in sorted(study.ratings(), key=lambda row: row["position"])] == stored
