@@ -7,11 +7,13 @@ the texts, so that script runs every few of them, and its loop's time is scaled 
 
 import argparse
 import csv
+import itertools
 import json
 import sqlite3
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
 from benchmarks.reference import Scratch, reference_data
 
@@ -29,13 +31,15 @@ settings, prompts = plan["settings"], [plan["prompt"].replace("{source}", source
 tokenizer = transformers.AutoTokenizer.from_pretrained(plan["model"])
 """
 ONE_AT_A_TIME = """
+import torch
 causal = plan["style"] == "causal"
 kind = transformers.AutoModelForCausalLM if causal else transformers.AutoModelForSeq2SeqLM
-model = kind.from_pretrained(plan["model"])
+device = "cuda" if torch.cuda.is_available() else "cpu"
+model = kind.from_pretrained(plan["model"], dtype=plan["precision"]).to(device)
 texts, extra = [], {"top_k": 0} if causal else {"max_length": None, "min_length": 0}
 step, began = int(sys.argv[1]), time.perf_counter()
 for prompt in prompts[::step]:
-    given = tokenizer(prompt, truncation=True, max_length=plan["window"], return_tensors="pt")
+    given = tokenizer(prompt, truncation=True, max_length=plan["window"], return_tensors="pt").to(device)
     [row] = model.generate(**given, **settings, **extra)
     texts.append(tokenizer.decode(row[given.input_ids.shape[1] * causal :], skip_special_tokens=True).strip())
 print(json.dumps([texts, (time.perf_counter() - began) * (len(prompts) / len(texts) - 1)]))
@@ -60,9 +64,8 @@ def examples(task, count):
     else:
         path, columns = "writingprompts/hanna_llm_stories.csv", ("Prompt", "Human")
     with (reference_data() / "composition" / path).open(newline="") as file:
-        return [{"source": row[columns[0]].strip(), "reference": row[columns[1]]} for row in csv.DictReader(file)][
-            :count
-        ]
+        rows = [{"source": row[columns[0]].strip(), "reference": row[columns[1]]} for row in csv.DictReader(file)]
+    return list(itertools.islice(itertools.cycle(rows), count))
 
 
 def timed(action, *arguments):
@@ -71,8 +74,9 @@ def timed(action, *arguments):
     return time.perf_counter() - began, result
 
 
-def measure(name, scale, engines):
+def measure(name, scale, engines, models):
     model, task, count, step, settings = WORKLOADS[name]
+    model, step = models / Path(model).name if models else model, max(1, round(step * scale))
     rows = examples(task, round(count * scale))
     with Scratch() as scratch:
         scratch.write_lines("data.jsonl", rows)
@@ -105,8 +109,7 @@ def measure(name, scale, engines):
                 f"{words:.2f} times "
                 f"the words; {sum(a == b for a, b in whole)} of {len(whole)} uncut texts are equal"
             )
-        if "beams" in name:
-            [folder] = scratch.folder.glob("converted/*/model.bin")
+        if "beams" in name and (folder := next(scratch.folder.glob("converted/*/model.bin"), None)):
             bare, _ = timed(scratch.run, sys.executable, "-c", START + BARE, folder.parent)
             print(
                 f"  bare CTranslate2: {bare:.0f} s; we run at {100 * bare / seconds[engines[0]]:.0f}% of its speed",
@@ -119,6 +122,7 @@ if __name__ == "__main__":
     parser.add_argument("workloads", nargs="*", default=list(WORKLOADS))
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of texts")
     parser.add_argument("--engines", nargs="+", default=["auto"])
+    parser.add_argument("--models", type=Path, help="a folder that holds the models, for a machine without the hub")
     options = parser.parse_args()
     for workload in options.workloads:
-        measure(workload, options.scale, options.engines)
+        measure(workload, options.scale, options.engines, options.models and options.models.resolve())

@@ -21,6 +21,8 @@ class Scratch(tempfile.TemporaryDirectory):
             "ELITEPLM_HOME": self.name,
             "DATABASE_URL": "",
             "CELERY_BROKER_URL": "",
+            "USE_HUB_KERNELS": "NO",
+            "PYTHONPATH": str(Path(__file__).parents[1]),
             "DJANGO_SETTINGS_MODULE": "eliteplm_site.settings",
             "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", str(len(os.sched_getaffinity(0)))),
         }

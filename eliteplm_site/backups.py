@@ -32,8 +32,8 @@ from generation.models import Tuning
 from generation.staging import chunks, insert
 
 FORMAT, VERSION = "eliteplm-backup", 1
-# Sign-ins and counters are not worth keeping, and an upload's files are gone.
-_LEFT_OUT = ("django_session", "eliteplm_site_tries", "generation_upload", "generation_worker")
+# Sign-ins, counters and snapshots are not worth keeping, and an upload's files are gone.
+_LEFT_OUT = ("django_session", "eliteplm_site_tries", "generation_upload", "generation_worker", "studies_snapshot")
 # A new database has rows in these already.
 _SEEDED = ("django_content_type", "auth_permission", "eliteplm_site_action")
 

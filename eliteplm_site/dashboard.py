@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Exists, F, Func, OuterRef, Subquery
 from django.http import HttpRequest
 
-from annotation.blind.models import Response
+from annotation.blind.models import Participant, Response, Slot
 from annotation.studies.models import Study
 from generation.models import Dataset, Run
 
@@ -14,17 +14,21 @@ def add_steps(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     if not request.user.has_perms(["generation.view_dataset", "generation.view_run", "studies.view_study"]):
         return context | {"title": "Home"}
     runs = Run.objects.exclude(kind=Run.Kind.REFERENCE)
+    unreal = Participant.objects.exclude(campaign__study__in=Study.objects.filter(simulated=False))
     counts = {
         "datasets": Dataset.objects.count(),
         "runs": runs.count(),
         "studies": Study.objects.count(),
-        "ratings": Response.objects.filter(assignment__participant__campaign__study__simulated=False).count(),
+        "ratings": Response.objects.count() - Response.objects.filter(assignment__participant__in=unreal).count(),
     }
+    slots = Slot.objects.filter(campaign=OuterRef("campaign")).values(number=Func("campaign", function="COUNT"))
     studies = Study.objects.select_related("campaign").annotate(
-        wanted=Count("campaign__slots"),
-        filled=Count("campaign__slots", filter=Q(campaign__slots__filled=True)),
+        wanted=Subquery(slots),
+        filled=F("wanted") - Subquery(slots.filter(filled=False)),
     )
-    rated = Study.objects.filter(campaign__participants__assignments__response__isnull=False)
+    rated = Study.objects.filter(
+        Exists(Response.objects.filter(assignment__participant__campaign=OuterRef("campaign")))
+    )
     return context | {
         "title": "Home",
         "counts": counts,

@@ -1,6 +1,7 @@
 """Run the web server and the workers together, and stop them together."""
 
 import os
+import resource
 import signal
 import socket
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 
 from django.conf import settings
@@ -22,6 +24,8 @@ from generation.jobs.tether import start_tethered
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _GRACE_SECONDS = 10
 _ADDRESS_FILE = "address"
+# Each annotator's browser keeps a connection open, and granian accepts no more of them than its backpressure.
+_CONNECTIONS = 16_384
 _WEB = ("granian", "--interface=wsgi", "--blocking-threads=4", "--log-level=error", "--workers-kill-timeout=5")
 # The solo pool, because each job gets a process of its own anyway.
 _WORKER = ("celery", "--quiet", "--app=eliteplm_site.celery", "worker", "--pool=solo", "--without-heartbeat")
@@ -78,6 +82,7 @@ def serve(
         "web server": [
             *_WEB,
             f"--workers={web_workers}",
+            f"--backpressure={_CONNECTIONS}",
             "--host",
             address,
             "--port",
@@ -96,6 +101,7 @@ def serve(
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     _prepare_broker()
+    _allow_connections()
 
     def start(part: str) -> subprocess.Popen[bytes]:
         # granian and Celery import from their working folder, where a user's file could shadow a package.
@@ -122,6 +128,14 @@ def serve(
                 connection.close()
     finally:
         _stop(list(processes.values()))
+
+
+def _allow_connections() -> None:
+    """The usual limit is 1,024 open files."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _CONNECTIONS:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(_CONNECTIONS, hard if hard > 0 else _CONNECTIONS), hard))
 
 
 def _prepare_broker() -> None:

@@ -55,6 +55,8 @@ class Example(models.Model):
 class Job(models.Model):
     """The record of a piece of long work. A Celery message only says that the row is worth a look."""
 
+    FOREGROUND = "a command"
+
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
@@ -67,6 +69,8 @@ class Job(models.Model):
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
     # Raised by every claim. A process may write only while the number is still its own.
     attempt = models.PositiveIntegerField(default=0)
+    # The name of the worker that last took it, or `FOREGROUND`.
+    worker = models.CharField(max_length=300, blank=True)
     crashes = models.PositiveSmallIntegerField(default=0)
     cancel_requested = models.BooleanField(default=False)
     stage = models.CharField(max_length=100, blank=True)

@@ -1,35 +1,49 @@
 """The report that a request asks for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from annotation.studies.models import Study
+from annotation.studies.snapshots import is_large
 from eliteplm.errors import InputError
 from eliteplm.stats.turing import DEFAULT_MARGIN
 from generation.admin.pages import View, guarded, page
+from reporting.background import WorkerRequest, from_worker
 from reporting.report import Options, Report, build_report
 
 
-def report_view(view: Callable[..., HttpResponse]) -> View:
+def report_page(request: HttpRequest, template: str, study: Study, context: Mapping[str, Any]) -> HttpResponse:
+    context = {"study": study, **context}
+    if isinstance(request, WorkerRequest):
+        return render(request, template, {"layout": "site/bare.html", **context})
+    return page(request, template, f"Report: {study}", context)
+
+
+def report_view(view: Callable[..., HttpResponse], *, is_download: bool = False) -> View:
     """Give a view its report. A query that makes no sense gets its message."""
 
     @wraps(view)
     def with_report(request: HttpRequest, pk: int, **arguments: Any) -> HttpResponse:
-        study = get_object_or_404(Study, pk=pk)
+        study = get_object_or_404(Study.objects.select_related("campaign"), pk=pk)
         try:
-            return view(request, build_report(study, _options(request)), **arguments)
+            options = _options(request)
+            if not isinstance(request, WorkerRequest) and is_large(study):
+                return from_worker(request, study, is_download=is_download)
+            return view(request, build_report(study, options), **arguments)
         except InputError as error:
-            response = page(request, "reporting/refused.html", f"Report: {study}", {"study": study, "error": error})
+            response = report_page(request, "reporting/refused.html", study, {"error": error})
             response.status_code = 400
             return response
 
-    return guarded(with_report, "studies.view_study")
+    checked = guarded(with_report, "studies.view_study")
+    checked.unguarded = with_report  # type: ignore[attr-defined]
+    return checked
 
 
 def _options(request: HttpRequest) -> Options:

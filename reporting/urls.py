@@ -11,6 +11,6 @@ urlpatterns = [
     path("metrics/", report_view(views.metrics), name="metrics"),
     path("texts/", report_view(texts.texts), name="texts"),
     path("texts/source/", report_view(texts.source), name="source"),
-    path("as/<slug:name>/", report_view(views.file), name="file"),
-    path("plot/<slug:kind>.<slug:suffix>", report_view(views.plot), name="plot"),
+    path("as/<slug:name>/", report_view(views.file, is_download=True), name="file"),
+    path("plot/<slug:kind>.<slug:suffix>", report_view(views.plot, is_download=True), name="plot"),
 ]

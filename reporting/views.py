@@ -1,5 +1,6 @@
 """The report's pages and downloads in the admin."""
 
+import base64
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,13 +10,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from eliteplm.errors import unknown
 from eliteplm.tables import Column, Row, Table
 from eliteplm.tasks import TURING
-from generation.admin.pages import download, page
+from generation.admin.pages import download
+from reporting.background import WorkerRequest
 from reporting.findings import findings
 from reporting.formats import FORMATS
 from reporting.methods import methods_paragraph
 from reporting.notes import warnings
 from reporting.plots import KINDS, MEDIA_TYPES, PlotChoice, draw
-from reporting.query import option_pairs, url_for
+from reporting.query import option_pairs, report_page, url_for
 from reporting.report import Report
 from reporting.tables import TABLES, get_table
 from reporting.tables.results import ALPHA_ROW, all_columns, chosen_columns
@@ -25,13 +27,17 @@ _TABS = {"report": "Summary", "pairs": "Comparisons", "agreement": "Agreement", 
 
 def tab(request: HttpRequest, report: Report, name: str, template: str = "blocks", **context: Any) -> HttpResponse:
     frame = {
-        "study": report.study,
         "warnings": warnings(report),
         "tabs": [(label, url_for(report, each), each == name) for each, label in _TABS.items()],
         "exports": [(kind.label, url_for(report, "file", key)) for key, kind in FORMATS.items() if key != "table"],
         "kept": option_pairs(report),
     }
-    return page(request, f"reporting/{template}.html", f"Report: {report.study}", frame | context)
+    if isinstance(request, WorkerRequest):  # fetching a plot would take a second analysis
+        for block in (block for block in context.get("blocks", ()) if "plot" in block):
+            block["image"] = (
+                f"data:image/svg+xml;base64,{base64.b64encode(draw(report, block['plot'], 'svg')).decode()}"
+            )
+    return report_page(request, f"reporting/{template}.html", report.study, frame | context)
 
 
 def chosen(request: HttpRequest, parameter: str, labels: Mapping[str, str], default: str) -> dict[str, Any]:
@@ -64,7 +70,8 @@ def _without_heading(table: Table) -> Table:
 
 def _plot(report: Report, kind: str, **query: str) -> dict[str, Any]:
     files = [(each.upper(), url_for(report, "plot", kind, each, **query)) for each in MEDIA_TYPES]
-    return {"id": f"{kind}-plot", "title": KINDS[kind], "image": files[0][1], "files": files}
+    choice = PlotChoice(kind, query.get("criterion", ""), query.get("metric", ""))
+    return {"id": f"{kind}-plot", "title": KINDS[kind], "plot": choice, "image": files[0][1], "files": files}
 
 
 def _by_system(report: Report) -> Callable[[Row, Column], str]:

@@ -7,8 +7,9 @@ from enum import Enum, auto
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.blind.leases import lock
-from annotation.blind.models import Answer, Assignment, Campaign, Item, Participant, Response, Slot
+from annotation.blind import sql
+from annotation.blind.leases import lease, lock, may_rate, save
+from annotation.blind.models import Assignment, Campaign, Item, Participant, Response, Slot
 
 Answers = Mapping[tuple[int, int], float]
 """Each value, by the ids of its candidate and criterion."""
@@ -29,8 +30,27 @@ def stored_answers(response: Response) -> dict[tuple[int, int], float]:
 @transaction.atomic
 def submit(assignment: Assignment, answers: Answers, comments: Mapping[str, str] | None = None) -> Outcome:
     """Store answers. They are kept even when they are late."""
-    me, now, comments = lock(assignment.participant), timezone.now(), dict(comments or {})
-    if not Assignment.objects.filter(pk=assignment.pk, closed=False).update(closed=True):
+    me = lock(assignment.participant)
+    outcome = _take(me, assignment, answers, dict(comments or {}))
+    save(me)
+    return outcome
+
+
+@transaction.atomic
+def submit_and_claim(
+    assignment: Assignment, answers: Answers, comments: Mapping[str, str]
+) -> tuple[Outcome, Participant, Assignment | None]:
+    """Both steps for the price of one durable commit. Also returns the participant as they now are."""
+    me = lock(assignment.participant)
+    outcome = _take(me, assignment, answers, dict(comments))
+    following = lease(me) if may_rate(me) else None
+    save(me)
+    return outcome, me, following
+
+
+def _take(me: Participant, assignment: Assignment, answers: Answers, comments: dict[str, str]) -> Outcome:
+    now = timezone.now()
+    if not sql.execute("UPDATE blind_assignment SET closed = TRUE WHERE id = %s AND NOT closed", assignment.pk):
         earlier = Response.objects.filter(assignment=assignment).first()
         same = earlier and (stored_answers(earlier), earlier.comments) == (answers, comments)
         return Outcome.REPEATED if same else Outcome.CONFLICTING
@@ -41,7 +61,7 @@ def submit(assignment: Assignment, answers: Answers, comments: Mapping[str, str]
     else:
         status = _place(me, assignment, now) if kind == Item.Kind.REAL else Response.Status.CHECK
         me.done, me.last = me.done + 1, assignment
-    response = Response.objects.create(
+    response = Response(
         assignment=assignment,
         status=status,
         submitted_at=now,
@@ -49,22 +69,23 @@ def submit(assignment: Assignment, answers: Answers, comments: Mapping[str, str]
         comments=comments,
         passed=_passes(assignment.item, answers),
     )
-    _store(response, answers)
+    _store(sql.insert(response), answers)
     _move_on(me, assignment)
     return Outcome.STORED
 
 
 def _store(response: Response, answers: Answers) -> None:
-    Answer.objects.bulk_create(
-        Answer(response=response, candidate_id=candidate, criterion_id=criterion, value=value)
-        for (candidate, criterion), value in answers.items()
-    )
+    if answers:
+        sql.execute(
+            "INSERT INTO blind_answer (response_id, candidate_id, criterion_id, value) VALUES "
+            + ", ".join(["(%s, %s, %s, %s)"] * len(answers)),
+            *(part for key, value in answers.items() for part in (response.pk, *key, value)),
+        )
 
 
 def _move_on(me: Participant, assignment: Assignment) -> None:
     if me.current_id == assignment.pk:
         me.current = None
-    me.save(update_fields=["seen_at", "current", "last", "done", "practised", "reached_rank"])
 
 
 def _passes(item: Item, answers: Answers) -> bool | None:
@@ -76,11 +97,12 @@ def _passes(item: Item, answers: Answers) -> bool | None:
 def _place(me: Participant, assignment: Assignment, now: datetime) -> Response.Status:
     """Fill the assignment's own slot or, if its hold was lost, any open slot of the same item."""
     if not me.excluded and me.campaign.status != Campaign.Status.CLOSED:
-        slots = list(Slot.objects.select_for_update().filter(item=assignment.item_id, filled=False).order_by("seat"))
-        own = [slot for slot in slots if slot.holder_id == assignment.pk]
-        if usable := own or [slot for slot in slots if slot.held_until is None or slot.held_until <= now]:
-            Slot.objects.filter(pk=usable[0].pk).update(holder=assignment, held_until=None, filled=True)
-            me.reached_rank = max(me.reached_rank, usable[0].rank)
+        is_open = "item_id = %s AND NOT filled AND (held_until IS NULL OR held_until <= %s) ORDER BY seat"
+        slot = sql.first(Slot, "holder_id = %s AND NOT filled" + sql.locking(), assignment.pk)
+        if slot := slot or sql.first(Slot, is_open + sql.locking(), assignment.item_id, now):
+            fill = "UPDATE blind_slot SET holder_id = %s, held_until = NULL, filled = TRUE WHERE id = %s"
+            sql.execute(fill, assignment.pk, slot.pk)
+            me.reached_rank = max(me.reached_rank, slot.rank)
             return Response.Status.COUNTED
     release(assignment.pk)
     return Response.Status.EXCLUDED if me.excluded else Response.Status.LATE
@@ -121,6 +143,7 @@ def skip(assignment: Assignment, reason: str) -> None:
     if Assignment.objects.filter(pk=assignment.pk, closed=False).update(closed=True, skipped=True, reason=reason):
         release(assignment.pk)
         _move_on(me, assignment)
+        save(me)
 
 
 def flag(assignment: Assignment, reason: str) -> None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from string import ascii_uppercase
 
 from annotation.blind.answering import Answers
 from annotation.blind.models import Campaign, Candidate, Criterion
 from eliteplm.design.completing import SIDES
-from eliteplm.tasks import MOST_CHOICES, TURING_VALUES
+from eliteplm.tasks import MOST_CHOICES, TURING, TURING_VALUES, Question
 
 LONGEST_COMMENT = 5000
 
@@ -20,11 +21,12 @@ class Choice:
     value: float
 
 
-def choices_of(criterion: Criterion, *, paired: bool) -> list[Choice]:
+@lru_cache(maxsize=1024)
+def choices_of(criterion: Question, *, paired: bool) -> list[Choice]:
     if paired:
-        sides = [name for name in SIDES if name != "tie" or not criterion.is_turing]
+        sides = [name for name in SIDES if name != "tie" or criterion.key != TURING]
         return [Choice(name, name.capitalize(), name[0], SIDES[name]) for name in sides]
-    if criterion.is_turing:
+    if criterion.key == TURING:
         return [Choice(name, name.capitalize(), name[0], value) for name, value in TURING_VALUES.items()]
     if criterion.kind == "choice":
         return [
@@ -77,7 +79,7 @@ class RatingForm:
         self.is_grid = len(candidates) > 1 and not campaign.is_paired
         self.shared: list[Field] = []
         for criterion in criteria:
-            choices = [] if criterion.kind == "comment" else choices_of(criterion, paired=campaign.is_paired)
+            choices = [] if criterion.kind == "comment" else choices_of(criterion.question, paired=campaign.is_paired)
             if choices and self.is_grid:
                 for panel, candidate in zip(self.panels, candidates, strict=True):
                     panel.fields.append(Field(f"{criterion.key}-{panel.letter}", criterion, [candidate], choices))

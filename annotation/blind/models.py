@@ -1,4 +1,7 @@
-"""What annotators see, and what they answer. No id in these tables leaves the server; only tokens do."""
+"""What annotators see, and what they answer. No id in these tables leaves the server; only tokens do.
+
+A foreign key that leads a unique constraint has no index of its own, as each index slows every rating's commit.
+"""
 
 import secrets
 
@@ -185,10 +188,13 @@ class Participant(models.Model):
         return self.campaign.max_items is not None and self.done >= self.campaign.max_items
 
 
+REPORTED = models.Q(skipped=True) | models.Q(flagged=True)
+
+
 class Assignment(models.Model):
     """An item shown to a participant. Its token is the idempotency key of their answers."""
 
-    participant = models.ForeignKey(Participant, models.CASCADE, related_name="assignments")
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="assignments", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
     token = models.CharField(max_length=64, unique=True, default=new_token)
     # The candidates' ids, from left to right. It never changes, as a form may still be open somewhere.
@@ -201,6 +207,7 @@ class Assignment(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["participant", "item"], name="item_once_each")]
+        indexes = [models.Index(fields=["participant"], condition=REPORTED, name="reported_items")]
 
     def __str__(self) -> str:
         return f"assignment {self.pk}"
@@ -210,7 +217,7 @@ class Slot(models.Model):
     """One rating wanted. A rating counts only by filling a slot, so an item cannot pass its cap."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="slots")
-    item = models.ForeignKey(Item, models.CASCADE, related_name="slots")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="slots", db_index=False)
     seat = models.PositiveSmallIntegerField()
     rank = models.BigIntegerField()
     # A meaningless number that the slots of one system, or pair of systems, share, to balance each person's items.
@@ -222,7 +229,12 @@ class Slot(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "seat"], name="seat_once")]
-        indexes = [models.Index(fields=["campaign", "rank"], condition=models.Q(filled=False), name="unfilled_slots")]
+        # With the hold in the index, passing over a crowd's held slots reads no row.
+        indexes = [
+            models.Index(
+                fields=["campaign", "rank", "held_until"], condition=models.Q(filled=False), name="unfilled_slots"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"seat {self.seat} of item {self.item_id}"
@@ -240,7 +252,7 @@ class Response(models.Model):
 
     assignment = models.OneToOneField(Assignment, models.PROTECT, related_name="response")
     status = models.CharField(max_length=10, choices=Status)
-    submitted_at = models.DateTimeField(null=True)
+    submitted_at = models.DateTimeField(null=True, db_index=True)
     seconds = models.FloatField(null=True)
     comments = models.JSONField(default=dict)
     passed = models.BooleanField(null=True)
@@ -252,7 +264,7 @@ class Response(models.Model):
 
 
 class Answer(models.Model):
-    response = models.ForeignKey(Response, models.CASCADE, related_name="answers")
+    response = models.ForeignKey(Response, models.CASCADE, related_name="answers", db_index=False)
     candidate = models.ForeignKey(Candidate, models.PROTECT, related_name="answers")
     criterion = models.ForeignKey(Criterion, models.PROTECT, related_name="answers")
     value = models.FloatField()

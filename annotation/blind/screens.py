@@ -5,22 +5,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.template.loader import render_to_string
 
+from annotation.blind import sql
 from annotation.blind.answering import Answers
 from annotation.blind.forms import Field, RatingForm
-from annotation.blind.models import Campaign, Item
+from annotation.blind.models import Campaign, Candidate, Criterion, Item
 
 POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
 
 
 def is_htmx(request: HttpRequest) -> bool:
-    return request.headers.get("HX-Request") == "true"
+    return request.META.get("HTTP_HX_REQUEST") == "true"
 
 
 def form_for(campaign: Campaign, item: Item, order: Sequence[int]) -> RatingForm:
-    candidates = {each.pk: each for each in item.candidates.all()}
-    return RatingForm(campaign, list(campaign.criteria.all()), [candidates[pk] for pk in order])
+    candidates = {each.pk: each for each in sql.select(Candidate, "item_id = %s", item.pk)}
+    criteria = sql.select(Criterion, "campaign_id = %s ORDER BY position", campaign.pk)
+    return RatingForm(campaign, criteria, [candidates[pk] for pk in order])
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Screens:
     def show(self, name: str, *, status: int = 200, **context: Any) -> HttpResponse:
         layout = "blind/screen.html" if is_htmx(self.request) else "blind/page.html"
         context |= {"layout": layout, "campaign": self.campaign, "here": self.here}
-        response = render(self.request, f"blind/{name}.html", context, status=status)
+        response = HttpResponse(render_to_string(f"blind/{name}.html", context), status=status)
         response["Content-Security-Policy"] = POLICY
         response["Referrer-Policy"] = "no-referrer"
         return response

@@ -1,30 +1,42 @@
 """The pages behind a personal link. They work as plain forms; htmx only saves the redirect."""
 
+import threading
+from contextlib import nullcontext
 from typing import Any
 
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from annotation.blind import answering, enrolment
+from annotation.blind import answering, enrolment, sql
 from annotation.blind.forms import LONGEST_COMMENT, RatingForm, clean_text
-from annotation.blind.leases import claim, may_rate, remaining_slots
-from annotation.blind.models import Assignment, Campaign, Item, Participant, Response
+from annotation.blind.leases import claim, has_remaining_slots, may_rate
+from annotation.blind.models import Assignment, Campaign, Item, Participant, Response, Source
 from annotation.blind.progress import progress_of
 from annotation.blind.screens import Screens, form_for, is_htmx, verdicts
 
 UNKNOWN_LINK = ("This link does not work", "Check that you copied all of it, or ask the researcher for a new one.")
+# SQLite's writers do not queue but sleep and try again, and the one with the lock must then fight the rest for the
+# interpreter after every statement. Taking turns here is faster, and fair.
+_turn = threading.Lock()
 
 
 @csrf_exempt  # The link's token is the only credential, so another site can forge nothing.
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def rate(request: HttpRequest, token: str) -> HttpResponse:
-    me = Participant.objects.select_related("campaign").filter(token=token, erased=False).first()
-    if me is None:
+    request.POST  # noqa: B018 - a slow upload is read before the turn begins
+    with _turn if connection.vendor == "sqlite" else nullcontext():
+        return _respond(request, token)
+
+
+def _respond(request: HttpRequest, token: str) -> HttpResponse:
+    if (me := sql.first(Participant, "token = %s AND NOT erased", token)) is None:
         return Screens(request, None).message(*UNKNOWN_LINK, status=404)
+    me.campaign = sql.get(Campaign, me.campaign_id)
     visit = _Visit(request, me)
     if request.method != "POST":
         return visit.correction() if "last" in request.GET else visit.next_screen()
@@ -56,9 +68,9 @@ class _Visit:
             if me.needs_quiz and not me.outcome:
                 return self._quiz()
         if assignment := claim(me):
-            return self._item(assignment, form_for(self.campaign, assignment.item, assignment.order), notice=notice)
+            return self._item(assignment, self._form(assignment), notice=notice)
         context: dict[str, Any] = {"notice": notice, "me": me, "may_correct": answering.may_correct(me)}
-        if may_rate(me) and remaining_slots(me).exists():
+        if may_rate(me) and has_remaining_slots(me):
             return self.screens.show("waiting", may_leave=self._may_leave, **context)
         return self.screens.show("finished", exit=enrolment.finish(me), **context)
 
@@ -79,12 +91,16 @@ class _Visit:
         questions = [(each["question"], each["options"]) for each in self.campaign.comprehension]
         return self.screens.show("quiz", questions=questions, attempt=len(self.me.quiz_failures), **context)
 
+    def _form(self, assignment: Assignment) -> RatingForm:
+        assignment.participant, assignment.item = self.me, sql.get(Item, assignment.item_id)
+        return form_for(self.campaign, assignment.item, assignment.order)
+
     def _item(self, assignment: Assignment, form: RatingForm, **context: Any) -> HttpResponse:
         item, me = assignment.item, self.me
         return self.screens.show(
             "item",
             token=assignment.token,
-            source=item.source,
+            source=sql.get(Source, item.source_id),
             form=form,
             practice=me.practised + 1 if item.kind == Item.Kind.PRACTICE else 0,
             progress=progress_of(me),
@@ -124,17 +140,17 @@ class _Visit:
     def correction(self) -> HttpResponse:
         if (last := self.me.last) is None or not answering.may_correct(self.me):
             return self.next_screen()
-        form = form_for(self.campaign, last.item, last.order)
+        form = self._form(last)
         form.restore(answering.stored_answers(last.response), last.response.comments)
         return self._item(last, form, correcting=True)
 
     def about_an_item(self) -> HttpResponse:
         data = self.request.POST
         token, action = data.get("assignment", ""), data.get("do", "")
-        own = self.me.assignments.select_related("item__source")
-        if (assignment := own.filter(token=token).first() if token.isalnum() else None) is None:
+        assignment = sql.first(Assignment, "token = %s", token) if token.isascii() and token.isalnum() else None
+        if assignment is None or assignment.participant_id != self.me.pk:
             return self.screens.message("That form is not from your link", "Nothing was saved.", status=404)
-        form = form_for(self.campaign, assignment.item, assignment.order)
+        form = self._form(assignment)
         if action in ("skip", "flag") and assignment.item.kind != Item.Kind.PRACTICE:
             form.bind(data, check=False)
             return self._report(assignment, form, action)
@@ -143,13 +159,13 @@ class _Visit:
         if action == "correct":
             refused = answering.correct(assignment, form.answers, form.comments) is answering.Outcome.CONFLICTING
             return self.go_on("Only your very last answers can be changed, so those stand." if refused else "")
-        outcome = answering.submit(assignment, form.answers, form.comments)
         if assignment.item.kind == Item.Kind.PRACTICE:
+            answering.submit(assignment, form.answers, form.comments)
             return self._feedback(assignment, form)
-        conflict = outcome is answering.Outcome.CONFLICTING
-        return self.go_on(
-            "You had already rated or skipped that one, and what you did first stands." if conflict else ""
-        )
+        outcome, self.me, following = answering.submit_and_claim(assignment, form.answers, form.comments)
+        if outcome is answering.Outcome.CONFLICTING:
+            return self.go_on("You had already rated or skipped that one, and what you did first stands.")
+        return self._item(following, self._form(following)) if following and is_htmx(self.request) else self.go_on()
 
     def _report(self, assignment: Assignment, form: RatingForm, action: str) -> HttpResponse:
         if not (reason := clean_text(self.request.POST.get("reason"))[:LONGEST_COMMENT]):

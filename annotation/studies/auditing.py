@@ -111,7 +111,8 @@ def audit_study(study: Study) -> StudyAudit:
         raise InputError(f"{study.name!r} has no stored texts to audit.")
     key = hashlib.sha256(repr((study.created_at, last.pk, study.cleanup)).encode()).hexdigest()
     if (found := cache.get(f"audit-{key}")) is None:
-        keys = list(dict.fromkeys(origins.order_by("pk").values_list("example_key", flat=True)))
+        first = origins.order_by("pk")[: _MOST_SOURCES * len(study.systems) ** 2]
+        keys = list(dict.fromkeys(first.values_list("example_key", flat=True)))
         cache.set(f"audit-{key}", found := _audit(study, keys[:_MOST_SOURCES]), None)
     return found  # type: ignore[no-any-return]
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import OuterRef, Subquery
-from django.utils import timezone
 
 from annotation.blind.enrolment import next_number
 from annotation.blind.models import (
@@ -21,6 +20,7 @@ from annotation.blind.models import (
     Source,
 )
 from annotation.studies.models import Origin, Study
+from annotation.studies.staged import new_study
 from eliteplm.errors import InputError
 from eliteplm.names import check_name
 from eliteplm.readers import RatingRecord, RatingsFile
@@ -30,12 +30,9 @@ from generation.models import Dataset, Output
 from generation.staging import (
     Progress,
     chunks,
-    delete_in_steps,
-    hidden_name,
     insert,
     no_progress,
     short_transaction,
-    staging,
 )
 
 
@@ -54,21 +51,11 @@ def import_ratings(
         if study := Study.objects.select_for_update().filter(name=name).first():
             _check_fits(study, ratings, dataset)
             return study, _Writer(study, ratings, dataset).write(no_progress)
-    with staging(Study, _discard) as staged:
-        campaign = Campaign.objects.create(
-            status=Campaign.Status.CLOSED, protocol=ratings.protocol, source_label="Source", text_label="Text"
-        )
-        study = Study.objects.create(
-            name=hidden_name(), campaign=campaign, imported=True, simulated=ratings.simulated, staged_at=timezone.now()
-        )
-        staged.append(study)
+    campaign = Campaign(
+        status=Campaign.Status.CLOSED, protocol=ratings.protocol, source_label="Source", text_label="Text"
+    )
+    with new_study(name, campaign, imported=True, simulated=ratings.simulated) as study:
         added = _Writer(study, ratings, dataset).write(progress)
-        study.name, study.staged_at = name, None
-        try:
-            with transaction.atomic():
-                study.save()
-        except IntegrityError:
-            raise InputError(f"A study was named {name!r} meanwhile. Try again.") from None
     return study, added
 
 
@@ -92,14 +79,6 @@ def _check_fits(study: Study, ratings: RatingsFile, dataset: Dataset | None) -> 
         raise ratings.file.error(f"simulated and real ratings cannot share the study {study.name!r}.")
     if dataset and study.dataset not in (None, dataset):
         raise InputError(f"{study.name!r} is joined to the data set {str(study.dataset)!r}, not to {dataset.name!r}.")
-
-
-def _discard(study: Study) -> None:
-    campaign = study.campaign
-    responses = Response.objects.filter(assignment__participant__campaign=campaign)
-    delete_in_steps(responses, study.origins.all(), campaign.items.all(), campaign.sources.all())
-    study.delete()
-    campaign.delete()
 
 
 class _Writer:

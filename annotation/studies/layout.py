@@ -1,10 +1,13 @@
 """Copy texts, without their authors, to the annotator's side, as items with their slots."""
 
+import json
 import random
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice
+
+from django.db.models import Count, Max
 
 from annotation.blind.models import Candidate, Item, Slot, Source
 from annotation.studies.models import Origin, Study
@@ -12,6 +15,7 @@ from annotation.studies.sampling import Written, read_texts
 from eliteplm.blinding.cleanup import ALWAYS, clean
 from eliteplm.names import GOLD
 from generation.models import Example, Run
+from generation.staging import chunks, insert, short_transaction
 
 # Sources are finished a block at a time, so a study that stops early has whole sources, rated for every system.
 _BLOCK = 10
@@ -52,11 +56,12 @@ def add_items(study: Study, runs: Sequence[Run], keys: Sequence[str]) -> None:
     """Add whatever the study lacks for these systems on these sources. What is there stays as it is."""
     layout, rows = _Layout(study), read_texts(runs, keys, study.cleanup)
     blocks = -(-len(keys) // _BLOCK)
-    for number in range(blocks):
-        block = _Block()
-        for example, texts in islice(rows, _BLOCK):
-            layout.plan(block, example, texts)
-        layout.store(block, number)
+    for chunk in chunks(enumerate(rows)):
+        planned: dict[int, _Block] = defaultdict(_Block)
+        for place, (example, texts) in chunk:
+            layout.plan(planned[place // _BLOCK], example, texts)
+        with short_transaction(study):
+            layout.store(planned)
     campaign = study.campaign
     campaign.size, campaign.source_count = campaign.items.filter(kind=Item.Kind.REAL).count(), len(keys)
     campaign.lanes, campaign.rank_limit = len(layout.groups), blocks * layout.seats * _RANKS
@@ -111,35 +116,31 @@ class _Layout:
             block.screens.append(_Screen(self.sources[example.key], lane, self.screens[key]))
         return self.screens[key]
 
-    def store(self, block: _Block, number: int) -> None:
-        chance.shuffle(block.screens)
-        Source.objects.bulk_create(block.sources)
-        items = Item.objects.bulk_create(Item(campaign=self.campaign, source=each.source) for each in block.screens)
+    def store(self, blocks: Mapping[int, _Block]) -> None:
+        screens = [
+            (number, screen)
+            for number, block in blocks.items()
+            for screen in chance.sample(block.screens, len(block.screens))
+        ]
+        Source.objects.bulk_create(source for block in blocks.values() for source in block.sources)
+        items = Item.objects.bulk_create(Item(campaign=self.campaign, source=each.source) for _, each in screens)
         candidates = []
-        for item, screen in zip(items, block.screens, strict=True):
+        for item, (_, screen) in zip(items, screens, strict=True):
             for candidate in chance.sample(list(screen.candidates.values()), len(screen.candidates)):
                 candidate.item = item
                 candidates.append(candidate)
         Candidate.objects.bulk_create(candidates)
-        Origin.objects.bulk_create(block.origins)
+        Origin.objects.bulk_create(origin for block in blocks.values() for origin in block.origins)
 
         slots = []
-        for item, screen in zip(items, block.screens, strict=True):
+        for item, (number, screen) in zip(items, screens, strict=True):
             ids = [candidate.pk for candidate in screen.candidates.values()]
             orders = self.rotations.setdefault((screen.lane, len(ids)), _rotations(len(ids)))
             for seat, order in enumerate(chance.sample(list(islice(orders, self.seats)), self.seats)):
                 rank = (number * self.seats + seat) * _RANKS + chance.randrange(_RANKS)
-                slots.append(
-                    Slot(
-                        campaign=self.campaign,
-                        item=item,
-                        seat=seat,
-                        rank=rank,
-                        lane=screen.lane,
-                        order=[ids[place] for place in order],
-                    )
-                )
-        Slot.objects.bulk_create(slots)
+                shown = json.dumps([ids[place] for place in order])
+                slots.append((self.campaign.pk, item.pk, seat, rank, screen.lane, shown, False))
+        insert(Slot, "campaign_id item_id seat rank lane order filled", slots)
 
 
 def _rotations(size: int) -> Iterator[list[int]]:
@@ -155,8 +156,8 @@ def annotators_needed(study: Study) -> int:
     campaign, seats = study.campaign, study.plan.ratings_per_item
     needed = seats
     if campaign.each_source_once:
-        per_source = Counter(campaign.items.filter(kind=Item.Kind.REAL).values_list("source", flat=True))
-        needed *= max(per_source.values(), default=1)
+        per_source = campaign.items.filter(kind=Item.Kind.REAL).values("source").annotate(screens=Count("pk"))
+        needed *= per_source.aggregate(most=Max("screens"))["most"] or 1
     if quota := campaign.max_items:
         checks = sum(-(-quota // every) for every in (campaign.attention_every, campaign.damaged_every) if every)
         needed = max(needed, -(-campaign.size * seats // max(1, quota - checks)))

@@ -5,7 +5,7 @@ from django.db import models
 from annotation.blind.models import Campaign, Candidate
 from eliteplm.design import Design
 from eliteplm.names import MAX_LENGTH
-from generation.models import Dataset, Output
+from generation.models import Dataset, Job, Output
 from generation.staging import Visible
 
 
@@ -82,3 +82,19 @@ class Event(models.Model):
     def __str__(self) -> str:
         whom = "" if self.annotator is None else f" {self.study.pseudonym(self.annotator)}"
         return f"{self.action}{whom}{': ' if self.detail else ''}{self.detail}"
+
+
+class Snapshot(models.Model):
+    """The last result of an analysis that is too slow for a page. It can be deleted at any time."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="snapshots")
+    key = models.CharField(max_length=64)
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
+    content = models.BinaryField(null=True)
+    as_of = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="snapshot_once")]
+
+    def __str__(self) -> str:
+        return f"{self.study} as of {self.as_of}"

@@ -1,21 +1,24 @@
 """How a study and each of its annotators are doing."""
 
+import json
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
-from annotation.blind.models import Assignment, Participant, Response
-from annotation.studies.models import Origin, Study
+from annotation.blind.models import REPORTED, Assignment, Participant, Response
+from annotation.studies.models import Origin, Snapshot, Study
 from annotation.studies.running import Completion
+from annotation.studies.snapshots import is_large, snapshot
 from annotation.studies.unblinding import OPTION, unblind
 from eliteplm.names import system_label
 from eliteplm.stats.screening import Screening, Work, screen
 from eliteplm.tables import Column, Row, Table
 
 _RECENT = timedelta(minutes=30)
+_ASSESS_EVERY = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,15 @@ def pace_of(study: Study, completion: Completion) -> Pace:
 
 @dataclass(frozen=True)
 class Annotator:
+    """`attention` and `damaged` read like "3 of 4"."""
+
     participant: Participant
     pseudonym: str
-    items: int
-    skipped: int
-    work: Work
-    screening: Screening
+    items: int = 0
+    skipped: int = 0
+    attention: str | None = None
+    damaged: str | None = None
+    screening: Screening = field(default_factory=lambda: Screening(None, None, None, []))
 
     @property
     def state(self) -> str:
@@ -56,21 +62,33 @@ class Annotator:
             return "excluded"
         return me.outcome.replace("_", " ") or ("started" if me.started_at or self.items else "not started")
 
-    def _passed(self, kind: str) -> str | None:
-        results = [passed for own, _, passed in self.work.checks if own == kind]
-        return f"{sum(results)} of {len(results)}" if results else None
 
-    @property
-    def attention(self) -> str | None:
-        return self._passed("attention")
+def annotators_of(study: Study, assessed: bytes | None = None) -> list[Annotator]:
+    """Flagged people first. `assessed` is an earlier result of `assess`."""
+    facts, annotators = json.loads(assessed or assess(study)), []
+    for each in study.campaign.participants.filter(erased=False):
+        own = facts.get(name := study.pseudonym(each.number))
+        annotators.append(Annotator(each, name, **own | {"screening": Screening(**own["screening"])} if own else {}))
+    return sorted(
+        annotators, key=lambda each: (each.participant.excluded or not each.screening.flags, each.participant.number)
+    )
 
-    @property
-    def damaged(self) -> str | None:
-        return self._passed("damaged")
+
+def latest_annotators(study: Study) -> tuple[list[Annotator], Snapshot | None]:
+    """For a page. Those of a large study are assessed in a worker, and the snapshot says when."""
+    if not is_large(study):
+        return annotators_of(study), None
+    found = snapshot(study, f"{__name__}.assess", since=timezone.now() - _ASSESS_EVERY)
+    return annotators_of(study, bytes(found.content or b"{}")), found
 
 
-def annotators_of(study: Study) -> list[Annotator]:
-    """Flagged people first."""
+def _passed(work: Work, kind: str) -> str | None:
+    results = [passed for own, _, passed in work.checks if own == kind]
+    return f"{sum(results)} of {len(results)}" if results else None
+
+
+def assess(study: Study, argument: str = "") -> bytes:
+    """What each annotator's ratings say about them, as JSON by pseudonym."""
     results = unblind(study, counting=("counted", "late", "excluded", "displaced"))
     people = study.campaign.participants.filter(erased=False).annotate(
         skips=Count("assignments", filter=Q(assignments__skipped=True))
@@ -103,19 +121,18 @@ def annotators_of(study: Study) -> list[Annotator]:
         work,
         [results.preferences(each).pairs if study.campaign.is_paired else results.ratings(each) for each in measures],
     )
-    annotators = []
+    facts = {}
     for each in people:
-        name = study.pseudonym(each.number)
-        if each.skips >= 5 and each.skips > len(work[name].seconds):
+        own = work[name := study.pseudonym(each.number)]
+        if each.skips >= 5 and each.skips > len(own.seconds):
             found[name].flags.append("skips most items")
-        annotators.append(
-            Annotator(
-                each, name, len(work[name].patterns) + len(work[name].checks), each.skips, work[name], found[name]
-            )
-        )
-    return sorted(
-        annotators, key=lambda each: (each.participant.excluded or not each.screening.flags, each.participant.number)
-    )
+        facts[name] = {
+            "items": len(own.patterns) + len(own.checks),
+            "skipped": each.skips,
+            "screening": asdict(found[name]),
+            **{kind: _passed(own, kind) for kind in ("attention", "damaged")},
+        }
+    return json.dumps(facts).encode()
 
 
 def annotator_table(study: Study) -> Table:
@@ -145,10 +162,10 @@ def annotator_table(study: Study) -> Table:
 
 def reports_table(study: Study, *, latest: int | None = None) -> Table:
     """The items that annotators skipped or flagged, newest first."""
-    found = Assignment.objects.filter(Q(skipped=True) | Q(flagged=True), participant__campaign=study.campaign_id)
+    found = Assignment.objects.filter(REPORTED, participant__campaign=study.campaign_id)
     shown = list(found.select_related("participant", "item").order_by("-pk")[:latest])
     authors: dict[int, list[tuple[str, str]]] = defaultdict(list)
-    origins = Origin.objects.filter(study=study, candidate__item__in=found.values("item"))
+    origins = Origin.objects.filter(candidate__item__in=found.values("item")).order_by("pk")
     for item, key, system in origins.values_list("candidate__item", "example_key", "system"):
         authors[item].append((key, system_label(system)))
     return Table(

@@ -8,6 +8,7 @@ from annotation.blind.answering import release
 from annotation.blind.enrolment import exit_for
 from annotation.blind.leases import lock
 from annotation.blind.models import Participant, Response, Slot, new_token
+from annotation.studies import snapshots
 from annotation.studies.models import Study
 from eliteplm import spreadsheet
 from eliteplm.errors import InputError, unknown
@@ -93,6 +94,7 @@ def erase(study: Study, participant: Participant, *, by: str = "") -> None:
     Participant(pk=me.pk, campaign=me.campaign, number=me.number, name=f"erased-{new_token()}", erased=True).save()
     _promote_displaced(freed)
     study.events.filter(annotator=me.number).update(detail="")
+    snapshots.forget(study)
     study.events.create(by=by, action="erased", annotator=me.number)
 
 

@@ -12,6 +12,7 @@ from annotation.studies.checks import add_checks
 from annotation.studies.layout import add_items
 from annotation.studies.models import Study
 from annotation.studies.sampling import draw_sample, finished_runs, read_texts
+from annotation.studies.staged import new_study
 from eliteplm.blinding import STEPS, choose_steps
 from eliteplm.blinding.cleanup import UNKNOWN
 from eliteplm.design import Design, complete
@@ -34,15 +35,14 @@ def create_study(*, name: str, dataset: Dataset, draft: bool = False, simulated:
     )
 
 
-@transaction.atomic
 def publish(*, name: str, design: Design, draft: bool = False, simulated: bool = False) -> Study:
     """Create a study, and open it unless `draft`."""
     name = check_name(name, of="study")
     if Study.objects.filter(name=name).exists():
         raise InputError(f"A study is already named {name!r}.")
-    campaign = Campaign.objects.create(status=Campaign.Status.DRAFT if draft else Campaign.Status.OPEN)
-    study = Study.objects.create(name=name, campaign=campaign, simulated=simulated)
-    _build(study, design)
+    campaign = Campaign(status=Campaign.Status.DRAFT if draft else Campaign.Status.OPEN)
+    with new_study(name, campaign, simulated=simulated) as study:
+        _build(study, design)
     return study
 
 

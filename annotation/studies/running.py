@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, Q
 from django.urls import reverse
 
 from annotation.blind.enrolment import next_number
@@ -87,8 +86,9 @@ class Completion:
 
 
 def completion_of(study: Study) -> Completion:
-    counts = study.campaign.slots.aggregate(wanted=Count("pk"), taken=Count("pk", filter=Q(filled=True)))
-    return Completion(counts["taken"], counts["wanted"] or study.ratings_wanted)
+    # Two counts that each read only an index.
+    wanted = study.campaign.slots.count()
+    return Completion(wanted - study.campaign.slots.filter(filled=False).count(), wanted or study.ratings_wanted)
 
 
 def is_interim(study: Study) -> bool:

@@ -90,6 +90,8 @@ def load_weights(kind: Any, model: str, revision: str, **options: Any) -> Any:
     transformers.logging.disable_progress_bar()
     # Otherwise transformers asks the hub to convert a pickled model, and loads the result from a pull request.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    # On a GPU, transformers would otherwise fetch kernels from the hub and run them, and fail where it is out of reach.
+    os.environ.setdefault("USE_HUB_KERNELS", "NO")
     safe_only = None if _allowed(ALLOW_PICKLE) else True
     with loading(model):
         return kind.from_pretrained(model, use_safetensors=safe_only, **location(model, revision) | options)

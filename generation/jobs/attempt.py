@@ -19,6 +19,7 @@ from generation.models import Job
 logger = logging.getLogger("eliteplm.jobs")
 
 _HEARTBEAT_SECONDS = 5
+NO_DATABASE = (OperationalError, InterfaceError)
 
 
 class Cancelled(Exception):
@@ -75,11 +76,8 @@ class Attempt:
             self.end(Job.Status.CANCELLED)
         except InputError as error:
             self.end(Job.Status.FAILED, str(error))
-        except (OperationalError, InterfaceError) as error:
-            if self.on_progress:
-                raise
-            # The database's fault is not the job's. It stays as it is, and is queued again.
-            logger.warning("Job %s lost the database: %s", self.job_id, error)
+        except NO_DATABASE:
+            raise  # that is not the job's fault, so it stays as it is, and is queued again
         except MemoryError:
             self.end(Job.Status.FAILED, "The machine ran out of memory. Try a smaller model.")
         except Exception as error:
@@ -108,10 +106,10 @@ class Attempt:
 
 
 @transaction.atomic
-def claim_job(job_id: int) -> Attempt | None:
+def claim_job(job_id: int, worker: str = Job.FOREGROUND) -> Attempt | None:
     """Take a queued job. Of two who try, one gets it, so a duplicate message finds nothing to do."""
     row = Job.objects.filter(pk=job_id)
     claimed = row.filter(status=Job.Status.QUEUED).update(
-        status=Job.Status.RUNNING, attempt=F("attempt") + 1, stage="Starting", seen_at=timezone.now()
+        status=Job.Status.RUNNING, attempt=F("attempt") + 1, worker=worker, stage="Starting", seen_at=timezone.now()
     )
     return Attempt(job_id, row.get().attempt) if claimed else None

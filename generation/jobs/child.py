@@ -1,6 +1,8 @@
 """The process that a worker starts for one attempt. Its arguments are the job and the attempt."""
 
 import gc
+import logging
+import os
 import signal
 import sys
 
@@ -11,6 +13,10 @@ if __name__ == "__main__":
     gc.set_threshold(100_000)  # as in the command line
     django.setup()
 
-    from generation.jobs.attempt import Attempt
+    from generation.jobs.attempt import NO_DATABASE, Attempt
 
-    Attempt(int(sys.argv[1]), int(sys.argv[2])).execute()
+    try:
+        Attempt(int(sys.argv[1]), int(sys.argv[2])).execute()
+    except NO_DATABASE as error:
+        logging.getLogger("eliteplm.jobs").warning("Job %s lost the database: %s", sys.argv[1], error)
+        sys.exit(os.EX_TEMPFAIL)

@@ -19,5 +19,6 @@ KINDS = {
     "preview": Kind("generation.previewing.execute", QUICK_QUEUE),
     "bertscore": Kind("generation.bertscoring.execute", MODEL_QUEUE),
     "import": Kind("generation.uploads.execute", QUICK_QUEUE),
+    "analyse": Kind("annotation.studies.snapshots.execute", QUICK_QUEUE),
     "score": Kind("generation.scoring.execute", QUICK_QUEUE),
 }

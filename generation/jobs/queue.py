@@ -1,5 +1,6 @@
 """Queue, cancel and recover jobs."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
@@ -14,6 +15,7 @@ from generation.models import Job
 TASK_NAME = "eliteplm.run_job"
 SILENCE = timedelta(seconds=45)
 _REDISPATCH = timedelta(minutes=5)
+_UNDELIVERED = timedelta(seconds=10)
 _MAX_CRASHES = 3
 
 
@@ -22,6 +24,7 @@ def queue_job(
 ) -> Job:
     """Queue a new job, or an old one afresh. Whoever was working on the old one loses it."""
     fresh = {"kind": kind, "arguments": arguments, "status": Job.Status.QUEUED, "seen_at": timezone.now()}
+    fresh["worker"] = "" if dispatch else Job.FOREGROUND
     if job is None:
         job = Job.objects.create(**fresh, leader=leader)
     else:
@@ -56,15 +59,26 @@ def recover_job(job_id: int, attempt: int, *, crash: str = "") -> None:
     elif job.crashes >= _MAX_CRASHES:
         row.update(status=Job.Status.FAILED, error=f"The work crashed {job.crashes} times. The last time, {crash}.")
     else:
-        row.update(status=Job.Status.QUEUED)
+        row.update(status=Job.Status.QUEUED, worker="")
         transaction.on_commit(lambda: _dispatch(job), robust=True)
 
 
-def sweep(*, at_start: bool = False) -> None:
-    """Recover silent jobs, and send again those whose message may be lost. A duplicate message does no harm."""
+def recover_jobs_of(worker: str) -> None:
+    """For a worker that starts. What still runs under its name died with it, so there is no silence to wait for."""
+    for job in Job.objects.filter(status=Job.Status.RUNNING, worker=worker):
+        recover_job(job.pk, job.attempt, crash="its worker was killed")
+
+
+def sweep(*, idle_queues: Collection[str] = ()) -> None:
+    """Recover silent jobs, and send again those whose message may be lost. A duplicate message does no harm.
+
+    The caller has nothing to do on `idle_queues`, so whatever waits there has surely lost its message.
+    """
     now = timezone.now()
     for job in Job.objects.filter(status=Job.Status.RUNNING, seen_at__lt=now - SILENCE):
         recover_job(job.pk, job.attempt, crash="its process stopped answering")
-    for job in Job.objects.filter(status=Job.Status.QUEUED, seen_at__lt=now if at_start else now - _REDISPATCH):
+    kinds = [name for name, kind in KINDS.items() if kind.queue in idle_queues]
+    lost = Q(seen_at__lt=now - _REDISPATCH) | Q(seen_at__lt=now - _UNDELIVERED, kind__in=kinds, worker="")
+    for job in Job.objects.filter(lost, status=Job.Status.QUEUED):
         Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).update(seen_at=now)
         _dispatch(job)

@@ -210,3 +210,22 @@ def test_launching_again_while_the_model_loads_leaves_the_run_its_work(launch):
     run = launch()
     parts.list_parts(run)
     assert launch().parts.count() == 1
+
+
+def test_a_worker_that_starts_again_takes_back_its_job_at_once(db):
+    mine, other = (queue.queue_job(None, kind="score", arguments={}) for _ in range(2))
+    claim_job(mine.pk, "quick@here")
+    claim_job(other.pk, "quick@there")
+    queue.recover_jobs_of("quick@here")
+    assert list(Job.objects.order_by("pk").values_list("status", flat=True)) == ["queued", "running"]
+
+
+def test_an_idle_worker_asks_again_for_lost_messages_but_leaves_a_commands_jobs(db, monkeypatch):
+    lost, _, _ = (
+        queue.queue_job(None, kind=kind, arguments={}, dispatch=dispatch)
+        for kind, dispatch in (("score", True), ("score", False), ("train", True))
+    )
+    Job.objects.update(seen_at=timezone.now() - queue.SILENCE)
+    monkeypatch.setattr(queue, "_dispatch", (sent := []).append)
+    queue.sweep(idle_queues=["quick"])
+    assert sent == [lost]

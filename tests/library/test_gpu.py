@@ -2,8 +2,10 @@
 
 import pytest
 import torch
+import transformers
 
 from eliteplm.engines import Request, load_engine, plan_run
+from eliteplm.engines.catalogue import writer_class
 from eliteplm.engines.training import train
 from eliteplm.prompts import Shot
 from eliteplm.tuning import Recipe
@@ -11,7 +13,7 @@ from tests.tiny_models import text
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
-REQUESTS = [Request(str(number), text(8, number)) for number in range(16)]
+REQUESTS = [Request(str(number), text(8 + number % 3, number)) for number in range(16)]
 
 
 def plan(model, precision="auto", **settings):
@@ -45,11 +47,41 @@ def test_sampling_in_float32_resumes_to_the_same_texts(models):
     assert texts(load_engine(sampling), {("0", 0), ("5", 0)}) == {key: whole[key] for key in whole.keys() - {"0", "5"}}
 
 
-def test_lora_trains(models, tmp_path):
+@pytest.mark.parametrize(("family", "beams"), [("causal", 1), ("seq2seq", 1), ("seq2seq", 3), ("bart", 3)])
+def test_batches_in_float32_give_the_texts_of_transformers_one_at_a_time(models, family, beams):
+    folder = getattr(models, family)
+    chosen = plan(folder, "float32", num_beams=beams)
+    model = writer_class(chosen.style).from_pretrained(folder).cuda()
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    settings = {name: value for name, value in chosen.settings.items() if name != "stop_strings"}
+    expected = {}
+    for request in REQUESTS:
+        given = tokenizer(request.source, return_tensors="pt").input_ids.cuda()
+        [row] = model.generate(given, attention_mask=torch.ones_like(given), **settings)
+        new = row if chosen.style.is_encoder_decoder else row[given.shape[1] :]
+        expected[request.key] = tokenizer.decode(new, skip_special_tokens=True).strip()
+    assert texts(load_engine(chosen)) == expected
+
+
+def test_a_batch_that_overflows_the_gpu_is_halved(models):
+    engine = load_engine(plan(models.causal, "float32"))
+    whole, budget = texts(engine), engine.token_budget
+
+    def overflow(model, arguments, named):
+        if len(named["input_ids"]) > 4:
+            torch.empty(2 * torch.cuda.mem_get_info()[1], dtype=torch.uint8, device="cuda")
+
+    engine._model.register_forward_pre_hook(overflow, with_kwargs=True)
+    assert texts(engine) == whole
+    assert engine.token_budget < budget
+
+
+@pytest.mark.parametrize(("family", "rank"), [("causal", 4), ("causal", 0), ("bart", 0), ("seq2seq", 4)])
+def test_training_lowers_the_loss(models, tmp_path, family, rank):
     examples, curves = [Shot(text(6, n), "", "the river") for n in range(32)], []
-    recipe = Recipe(lora_rank=4, learning_rate=0.01)
+    recipe = Recipe(lora_rank=rank, learning_rate=0.01)
     train(
-        plan(models.causal),
+        plan(getattr(models, family)),
         recipe,
         task="t",
         training=examples,

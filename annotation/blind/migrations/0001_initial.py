@@ -192,7 +192,10 @@ class Migration(migrations.Migration):
             model_name="assignment",
             name="participant",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="assignments", to="blind.participant"
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="assignments",
+                to="blind.participant",
             ),
         ),
         migrations.CreateModel(
@@ -213,7 +216,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("submitted_at", models.DateTimeField(null=True)),
+                ("submitted_at", models.DateTimeField(db_index=True, null=True)),
                 ("seconds", models.FloatField(null=True)),
                 ("comments", models.JSONField(default=dict)),
                 ("passed", models.BooleanField(null=True)),
@@ -246,7 +249,10 @@ class Migration(migrations.Migration):
                 (
                     "response",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="answers", to="blind.response"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="blind.response",
                     ),
                 ),
             ],
@@ -279,7 +285,10 @@ class Migration(migrations.Migration):
                 (
                     "item",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="slots", to="blind.item"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="slots",
+                        to="blind.item",
                     ),
                 ),
             ],
@@ -317,6 +326,14 @@ class Migration(migrations.Migration):
             model_name="participant",
             constraint=models.UniqueConstraint(fields=("campaign", "number"), name="number_once"),
         ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                condition=models.Q(("skipped", True), ("flagged", True), _connector="OR"),
+                fields=["participant"],
+                name="reported_items",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="assignment",
             constraint=models.UniqueConstraint(fields=("participant", "item"), name="item_once_each"),
@@ -328,7 +345,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="slot",
             index=models.Index(
-                condition=models.Q(("filled", False)), fields=["campaign", "rank"], name="unfilled_slots"
+                condition=models.Q(("filled", False)), fields=["campaign", "rank", "held_until"], name="unfilled_slots"
             ),
         ),
         migrations.AddConstraint(

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.studies import people
 from annotation.studies.admin.frame import base_url, find, tab
-from annotation.studies.monitoring import annotators_of, pace_of, reports_table
+from annotation.studies.monitoring import latest_annotators, pace_of, reports_table
 from annotation.studies.running import completion_of, link_of
 from eliteplm.errors import InputError
 from eliteplm.wording import count
@@ -17,13 +17,14 @@ from generation.admin.pages import download
 
 def monitor(request: HttpRequest, pk: int) -> HttpResponse:
     study = find(pk)
-    completion, annotators = completion_of(study), annotators_of(study)
+    completion, (annotators, snapshot) = completion_of(study), latest_annotators(study)
     return tab(
         request,
         study,
         "monitor",
         "_live" if request.headers.get("HX-Request") else "monitor",
         completion=completion,
+        snapshot=snapshot,
         pace=pace_of(study, completion),
         page=Paginator(annotators, 50).get_page(request.GET.get("page")),
         flagged=sum(bool(each.screening.flags) and not each.participant.excluded for each in annotators),
@@ -35,11 +36,13 @@ def monitor(request: HttpRequest, pk: int) -> HttpResponse:
 def annotator(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     study = find(pk)
     me = get_object_or_404(study.campaign.participants, number=number, erased=False)
-    facts = next(each for each in annotators_of(study) if each.participant == me)
-    events = study.events.filter(annotator=number).order_by("-pk")
-    return tab(
-        request, study, "monitor", "annotator", me=me, facts=facts, link=link_of(me, base_url(request)), events=events
-    )
+    annotators, snapshot = latest_annotators(study)
+    context = {
+        "facts": next(each for each in annotators if each.participant == me),
+        "link": link_of(me, base_url(request)),
+        "events": study.events.filter(annotator=number).order_by("-pk"),
+    }
+    return tab(request, study, "monitor", "annotator", me=me, snapshot=snapshot, **context)
 
 
 @require_POST

@@ -39,12 +39,14 @@ from generation.models import Output
 
 
 def _sample_table(study: Study) -> Table:
-    counts = study.origins.values("system").annotate(
-        sources=Count("example_key", distinct=True),
-        empty=Count("example_key", distinct=True, filter=Q(absence=Output.Status.EMPTY)),
-        failed=Count("example_key", distinct=True, filter=Q(absence=Output.Status.FAILED)),
-    )
-    cells = {row["system"]: dict(row) for row in counts}
+    cells = {
+        row["system"]: dict(row)
+        for row in study.origins.values("system").annotate(
+            sources=Count("example_key", distinct=study.campaign.is_paired),
+            empty=Count("example_key", distinct=True, filter=Q(absence=Output.Status.EMPTY)),
+            failed=Count("example_key", distinct=True, filter=Q(absence=Output.Status.FAILED)),
+        )
+    }
     return Table(
         caption="An empty or failed output is not shown to annotators. It gets the lowest score on every scale "
         "and counts as judged machine, so that it cannot flatter its system. Identical texts are rated as one.",
