@@ -77,7 +77,7 @@ class PotatoRater:
     async def _arrive(self, request):
         status, page = await request
         page = (await self.browser.send("/annotate"))[1] if status == 302 else page
-        self.item = re.search(r'name="instance_id" value="(\w+)"', page)[1]
+        self.item = re.search(r'name="instance_id"[^>]* value="(\w+)"', page)[1]
 
     async def cycle(self):
         answers = {f"{name}:{(value := random.randint(1, 5))}": str(value) for name in SCALES} | {

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from datetime import datetime
 from enum import Enum, auto
 
-from django.db import transaction
 from django.utils import timezone
 
 from annotation.blind import sql
@@ -27,7 +26,7 @@ def stored_answers(response: Response) -> dict[tuple[int, int], float]:
     return {(each.candidate_id, each.criterion_id): each.value for each in response.answers.all()}
 
 
-@transaction.atomic
+@sql.writing()
 def submit(assignment: Assignment, answers: Answers, comments: Mapping[str, str] | None = None) -> Outcome:
     """Store answers. They are kept even when they are late."""
     me = lock(assignment.participant)
@@ -36,7 +35,7 @@ def submit(assignment: Assignment, answers: Answers, comments: Mapping[str, str]
     return outcome
 
 
-@transaction.atomic
+@sql.writing()
 def submit_and_claim(
     assignment: Assignment, answers: Answers, comments: Mapping[str, str]
 ) -> tuple[Outcome, Participant, Assignment | None]:
@@ -62,8 +61,8 @@ def _take(me: Participant, assignment: Assignment, answers: Answers, comments: d
         status = _place(me, assignment, now) if kind == Item.Kind.REAL else Response.Status.CHECK
         me.done, me.last = me.done + 1, assignment
     response = Response(
-        assignment=assignment,
-        status=status,
+        assignment_id=assignment.pk,
+        status=status.value,
         submitted_at=now,
         seconds=(now - assignment.shown_at).total_seconds() if assignment.shown_at else None,
         comments=comments,
@@ -117,7 +116,7 @@ def may_correct(me: Participant) -> bool:
     return me.last_id is not None and me.campaign.status != Campaign.Status.CLOSED
 
 
-@transaction.atomic
+@sql.writing()
 def correct(assignment: Assignment, answers: Answers, comments: Mapping[str, str] | None = None) -> Outcome:
     """Replace the participant's last answers, and keep the old ones on record."""
     me = lock(assignment.participant)
@@ -136,7 +135,7 @@ def correct(assignment: Assignment, answers: Answers, comments: Mapping[str, str
     return Outcome.STORED
 
 
-@transaction.atomic
+@sql.writing()
 def skip(assignment: Assignment, reason: str) -> None:
     """Give the item up, for someone else to rate."""
     me = lock(assignment.participant)

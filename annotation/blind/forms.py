@@ -61,13 +61,22 @@ class Field:
         return next((choice for choice in self.choices if choice.name == self.given), None)
 
 
+def _are_blank(fields: Sequence[Field]) -> bool:
+    return not any(each.given or each.error for each in fields)
+
+
 @dataclass(frozen=True)
 class Panel:
     """A text, under its letter where there are several, with the questions that stand beside it."""
 
     letter: str
     text: str
+    edition: str
     fields: list[Field] = field(default_factory=list)
+
+    @property
+    def blank_key(self) -> tuple[str, str] | None:
+        return (self.edition, self.letter) if _are_blank(self.fields) else None
 
 
 class RatingForm:
@@ -75,7 +84,9 @@ class RatingForm:
 
     def __init__(self, campaign: Campaign, criteria: Sequence[Criterion], candidates: Sequence[Candidate]) -> None:
         letters = ascii_uppercase if len(candidates) > 1 else [""]
-        self.panels = [Panel(letter, each.text) for letter, each in zip(letters, candidates, strict=False)]
+        self.panels = [
+            Panel(letter, each.text, campaign.edition) for letter, each in zip(letters, candidates, strict=False)
+        ]
         self.is_grid = len(candidates) > 1 and not campaign.is_paired
         self.shared: list[Field] = []
         for criterion in criteria:
@@ -86,6 +97,11 @@ class RatingForm:
             else:
                 self.shared.append(Field(criterion.key, criterion, candidates, choices))
         self.fields = [each for panel in self.panels for each in panel.fields] + self.shared
+
+    @property
+    def blank_key(self) -> tuple[str, int] | None:
+        """What decides the markup of its questions, while it holds nobody's answers."""
+        return (self.panels[0].edition, len(self.panels)) if _are_blank(self.shared) else None
 
     def bind(self, data: Mapping[str, object], *, check: bool = True) -> bool:
         """Take what was posted, and say whether it is complete."""

@@ -7,7 +7,6 @@ transaction holds the one write lock.
 import random
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
 from annotation.blind import sql
@@ -22,8 +21,8 @@ _chance = random.SystemRandom()
 
 def lock(participant: Participant) -> Participant:
     """The participant as they are now, for this transaction alone."""
-    [me] = sql.select(Participant, "id = %s" + sql.locking(), participant.pk)
-    me.campaign, me.seen_at = sql.get(Campaign, me.campaign_id), timezone.now()
+    [me] = sql.select(Participant, "own.id = %s" + sql.locking(), participant.pk, related="campaign")
+    me.seen_at = timezone.now()
     return me
 
 
@@ -61,7 +60,7 @@ def has_remaining_slots(me: Participant) -> bool:
     return bool(sql.first(Slot, f"{_remaining(me)} ORDER BY rank LIMIT 1", me.campaign_id, me.pk))
 
 
-@transaction.atomic
+@sql.writing()
 def claim(participant: Participant) -> Assignment | None:
     """The item that the participant has before them, or else their next. None if there is none for them just now."""
     me = lock(participant)
@@ -77,7 +76,7 @@ def lease(me: Participant) -> Assignment | None:
     now = timezone.now()
     until = now + timedelta(minutes=me.campaign.hold_minutes)
     if me.current_id is not None:
-        held = sql.get(Assignment, me.current_id)
+        held = sql.get(Assignment, me.current_id, related="item")
         renew = "UPDATE blind_slot SET held_until = %s WHERE holder_id = %s AND NOT filled"
         if sql.execute(renew, until, held.pk) or held.item.kind != Item.Kind.REAL:
             return held
@@ -101,7 +100,7 @@ def _next(me: Participant, now: datetime, until: datetime) -> Assignment | None:
 
 def _assign(me: Participant, item: int, order: list[int], now: datetime) -> Assignment:
     if (revived := sql.first(Assignment, "participant_id = %s AND item_id = %s", me.pk, item)) is None:
-        return sql.insert(Assignment(participant=me, item_id=item, order=order, shown_at=now))
+        return sql.insert(Assignment(participant_id=me.pk, item_id=item, order=order, shown_at=now))
     revived.shown_at = now
     sql.update(revived, "shown_at")
     return revived

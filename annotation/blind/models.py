@@ -4,6 +4,7 @@ A foreign key that leads a unique constraint has no index of its own, as each in
 """
 
 import secrets
+from functools import cached_property
 
 from django.db import models
 
@@ -26,6 +27,8 @@ class Campaign(models.Model):
         CLOSED = "closed"
 
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
+    # New whenever the criteria or the wording change, so that a server may keep what it has made of them.
+    edition = models.CharField(max_length=64, default=new_token)
     protocol = models.CharField(max_length=20, default="single")
     instructions = models.TextField(blank=True)
     display_note = models.TextField(blank=True)
@@ -87,7 +90,7 @@ class Criterion(models.Model):
     def is_turing(self) -> bool:
         return self.key == TURING
 
-    @property
+    @cached_property
     def question(self) -> Question:
         ends = (self.low, self.high, self.low_label, self.high_label)
         return Question(self.key, self.label, self.definition, *ends, self.kind, tuple(self.options))

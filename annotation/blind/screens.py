@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -19,10 +20,14 @@ def is_htmx(request: HttpRequest) -> bool:
     return request.META.get("HTTP_HX_REQUEST") == "true"
 
 
-def form_for(campaign: Campaign, item: Item, order: Sequence[int]) -> RatingForm:
-    candidates = {each.pk: each for each in sql.select(Candidate, "item_id = %s", item.pk)}
-    criteria = sql.select(Criterion, "campaign_id = %s ORDER BY position", campaign.pk)
-    return RatingForm(campaign, criteria, [candidates[pk] for pk in order])
+@lru_cache(maxsize=256)
+def _criteria(campaign: int, edition: str) -> list[Criterion]:
+    return sql.select(Criterion, "campaign_id = %s ORDER BY position", campaign)
+
+
+def form_for(campaign: Campaign, item: int, order: Sequence[int]) -> RatingForm:
+    candidates = {each.pk: each for each in sql.select(Candidate, "item_id = %s", item)}
+    return RatingForm(campaign, _criteria(campaign.pk, campaign.edition), [candidates[pk] for pk in order])
 
 
 @dataclass(frozen=True)

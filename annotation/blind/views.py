@@ -14,13 +14,12 @@ from django.views.decorators.http import require_http_methods
 from annotation.blind import answering, enrolment, sql
 from annotation.blind.forms import LONGEST_COMMENT, RatingForm, clean_text
 from annotation.blind.leases import claim, has_remaining_slots, may_rate
-from annotation.blind.models import Assignment, Campaign, Item, Participant, Response, Source
+from annotation.blind.models import Assignment, Campaign, Item, Participant, Response
 from annotation.blind.progress import progress_of
 from annotation.blind.screens import Screens, form_for, is_htmx, verdicts
 
 UNKNOWN_LINK = ("This link does not work", "Check that you copied all of it, or ask the researcher for a new one.")
-# SQLite's writers do not queue but sleep and try again, and the one with the lock must then fight the rest for the
-# interpreter after every statement. Taking turns here is faster, and fair.
+# The thread with SQLite's write lock would have to fight the others for the interpreter after every statement.
 _turn = threading.Lock()
 
 
@@ -34,9 +33,8 @@ def rate(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _respond(request: HttpRequest, token: str) -> HttpResponse:
-    if (me := sql.first(Participant, "token = %s AND NOT erased", token)) is None:
+    if (me := sql.first(Participant, "token = %s AND NOT erased", token, related="campaign")) is None:
         return Screens(request, None).message(*UNKNOWN_LINK, status=404)
-    me.campaign = sql.get(Campaign, me.campaign_id)
     visit = _Visit(request, me)
     if request.method != "POST":
         return visit.correction() if "last" in request.GET else visit.next_screen()
@@ -92,15 +90,14 @@ class _Visit:
         return self.screens.show("quiz", questions=questions, attempt=len(self.me.quiz_failures), **context)
 
     def _form(self, assignment: Assignment) -> RatingForm:
-        assignment.participant, assignment.item = self.me, sql.get(Item, assignment.item_id)
-        return form_for(self.campaign, assignment.item, assignment.order)
+        return form_for(self.campaign, assignment.item_id, assignment.order)
 
     def _item(self, assignment: Assignment, form: RatingForm, **context: Any) -> HttpResponse:
-        item, me = assignment.item, self.me
+        item, me = sql.get(Item, assignment.item_id, related="source"), self.me
         return self.screens.show(
             "item",
             token=assignment.token,
-            source=sql.get(Source, item.source_id),
+            source=item.source,
             form=form,
             practice=me.practised + 1 if item.kind == Item.Kind.PRACTICE else 0,
             progress=progress_of(me),
@@ -147,10 +144,11 @@ class _Visit:
     def about_an_item(self) -> HttpResponse:
         data = self.request.POST
         token, action = data.get("assignment", ""), data.get("do", "")
-        assignment = sql.first(Assignment, "token = %s", token) if token.isascii() and token.isalnum() else None
+        is_token = token.isascii() and token.isalnum()
+        assignment = sql.first(Assignment, "token = %s", token, related="item") if is_token else None
         if assignment is None or assignment.participant_id != self.me.pk:
             return self.screens.message("That form is not from your link", "Nothing was saved.", status=404)
-        form = self._form(assignment)
+        assignment.participant, form = self.me, self._form(assignment)
         if action in ("skip", "flag") and assignment.item.kind != Item.Kind.PRACTICE:
             form.bind(data, check=False)
             return self._report(assignment, form, action)

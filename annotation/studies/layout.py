@@ -7,8 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice
 
+from django.db import connection
 from django.db.models import Count, Max
 
+from annotation.blind import sql
 from annotation.blind.models import Candidate, Item, Slot, Source
 from annotation.studies.models import Origin, Study
 from annotation.studies.sampling import Written, read_texts
@@ -62,6 +64,9 @@ def add_items(study: Study, runs: Sequence[Run], keys: Sequence[str]) -> None:
             layout.plan(planned[place // _BLOCK], example, texts)
         with short_transaction(study):
             layout.store(planned)
+    if connection.vendor == "postgresql":
+        # Until autovacuum has seen them, the planner takes the slots for a handful, and sorts them all for each claim.
+        sql.execute("ANALYZE blind_slot")
     campaign = study.campaign
     campaign.size, campaign.source_count = campaign.items.filter(kind=Item.Kind.REAL).count(), len(keys)
     campaign.lanes, campaign.rank_limit = len(layout.groups), blocks * layout.seats * _RANKS

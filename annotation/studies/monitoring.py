@@ -32,11 +32,13 @@ class Pace:
 
 def pace_of(study: Study, completion: Completion) -> Pace:
     now = timezone.now()
-    recent = Response.objects.filter(
-        assignment__participant__campaign=study.campaign_id,
-        status=Response.Status.COUNTED,
-        submitted_at__gte=now - _RECENT,
-    ).aggregate(ratings=Count("pk"), people=Count("assignment__participant", distinct=True), first=Min("submitted_at"))
+    # With the study in the aggregates, the database starts from the time, and not from all of the study's ratings.
+    ours = Q(assignment__participant__campaign=study.campaign_id, status=Response.Status.COUNTED)
+    recent = Response.objects.filter(submitted_at__range=(now - _RECENT, now)).aggregate(
+        ratings=Count("pk", filter=ours),
+        people=Count("assignment__participant", distinct=True, filter=ours),
+        first=Min("submitted_at", filter=ours),
+    )
     if recent["ratings"] < 3:
         return Pace(recent["people"], 0, None)
     rate = recent["ratings"] / max((now - recent["first"]).total_seconds(), 1)
@@ -162,10 +164,10 @@ def annotator_table(study: Study) -> Table:
 
 def reports_table(study: Study, *, latest: int | None = None) -> Table:
     """The items that annotators skipped or flagged, newest first."""
-    found = Assignment.objects.filter(REPORTED, participant__campaign=study.campaign_id)
+    found = Assignment.objects.filter(REPORTED, participant__in=study.campaign.participants.all())
     shown = list(found.select_related("participant", "item").order_by("-pk")[:latest])
     authors: dict[int, list[tuple[str, str]]] = defaultdict(list)
-    origins = Origin.objects.filter(candidate__item__in=found.values("item")).order_by("pk")
+    origins = Origin.objects.filter(candidate__item__in=found.order_by("-pk").values("item")[:latest])
     for item, key, system in origins.values_list("candidate__item", "example_key", "system"):
         authors[item].append((key, system_label(system)))
     return Table(

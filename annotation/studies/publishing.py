@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from annotation.blind.models import Campaign, Criterion, Response
+from annotation.blind.models import Campaign, Criterion, Response, new_token
 from annotation.studies.checks import add_checks
 from annotation.studies.layout import add_items
 from annotation.studies.models import Study
@@ -184,8 +184,8 @@ def _build(study: Study, design: Design) -> None:
     notes = [f"All texts are shown {listing(losses)}: do not hold that against them."] if losses else []
     if campaign.items.filter(candidates__text__contains=UNKNOWN).exists():
         notes.append(f"{UNKNOWN} stands for a missing word.")
-    campaign.display_note = " ".join(notes)
-    campaign.save(update_fields=["display_note"])
+    campaign.display_note, campaign.edition = " ".join(notes), new_token()
+    campaign.save(update_fields=["display_note", "edition"])
 
 
 def _configure(study: Study, design: Design) -> None:

@@ -20,9 +20,9 @@ _port = click.option("--port", type=click.IntRange(1, 65535), default=8000, meta
 @click.option(
     "--web-workers",
     type=click.IntRange(1, 64),
-    default=1,
+    default=2,
     metavar="N",
-    help="More than one helps only with PostgreSQL.",
+    help="Processes. More than two help only with PostgreSQL.  [default: 2]",
 )
 @click.option(
     "--only", multiple=True, type=click.Choice(["web", "quick", "model"]), help="Run just these parts on this machine."

@@ -10,6 +10,7 @@ import django
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C on the server ends it quietly; the worker requeues
+    os.nice(19)  # annotators come first
     gc.set_threshold(100_000)  # as in the command line
     django.setup()
 

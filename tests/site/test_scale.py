@@ -30,7 +30,7 @@ def queries(action):
 def test_a_rating_takes_the_same_queries_early_and_late(db):
     person = Annotator.of(make_study(40))
     person.client.defaults["HTTP_HX_REQUEST"] = "true"
-    assert {len(queries(person.answer)) for _ in range(39)} == {22}
+    assert {len(queries(person.answer)) for _ in range(39)} == {16}
 
 
 def test_the_admins_pages_take_the_same_queries_at_any_size(admin_client):

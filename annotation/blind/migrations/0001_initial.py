@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("edition", models.CharField(default=annotation.blind.models.new_token, max_length=64)),
                 ("protocol", models.CharField(default="single", max_length=20)),
                 ("instructions", models.TextField(blank=True)),
                 ("display_note", models.TextField(blank=True)),

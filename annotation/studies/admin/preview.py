@@ -34,7 +34,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 
     if request.method == "POST" and place < len(steps):
         if isinstance(item := steps[place], Item) and item.kind == Item.Kind.PRACTICE:
-            form = form_for(campaign, item, _order(item))
+            form = form_for(campaign, item.pk, _order(item))
             if form.bind(request.POST):
                 found = verdicts(form, item, form.answers)
                 return screens(place + 1).show("feedback", form=form, verdicts=found, feedback=item.feedback)
@@ -51,7 +51,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
         questions = [(each["question"], each["options"]) for each in campaign.comprehension]
         return screens(place).show(item, progress=progress_of(me), questions=questions)
     practice = place - first_real + campaign.practice_items + 1 if item.kind == Item.Kind.PRACTICE else 0
-    form = form_for(campaign, item, _order(item))
+    form = form_for(campaign, item.pk, _order(item))
     return screens(place).show(
         "item", token=f"preview{place}", source=item.source, form=form, progress=progress_of(me), practice=practice
     )
