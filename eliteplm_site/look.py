@@ -52,6 +52,14 @@ UNFOLD = {
             {
                 "separator": True,
                 "items": [
+                    _link("Tasks", "quiz", "evaluation_taskdata_changelist", "evaluation.view_taskdata"),
+                    _link("Profile", "leaderboard", "evaluation_evaluation_profile", "evaluation.view_evaluation"),
+                    _link("Playground", "science", "evaluation_evaluation_playground", "evaluation.add_evaluation"),
+                ],
+            },
+            {
+                "separator": True,
+                "items": [
                     _link("Accounts", "person", "auth_user_changelist", "auth.view_user"),
                     _link("Log", "history", "eliteplm_site_action_changelist", "eliteplm_site.view_action"),
                     _link("API tokens", "key", "eliteplm_site_token_changelist", "eliteplm_site.view_token"),

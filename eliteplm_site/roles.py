@@ -22,7 +22,7 @@ def role_of(user: User) -> str:
 
 def update_groups() -> None:
     """After a migration too, so that a new table needs no grant by hand."""
-    work = Permission.objects.filter(content_type__app_label__in=["generation", "studies"])
+    work = Permission.objects.filter(content_type__app_label__in=["generation", "studies", "evaluation"])
     own_tokens = Permission.objects.filter(content_type__app_label="eliteplm_site", content_type__model="token")
     for group in Group.objects.filter(name__in=["Researcher", "Read-only"]):
         allowed = work if group.name == "Researcher" else work.filter(codename__startswith="view_")

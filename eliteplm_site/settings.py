@@ -80,6 +80,7 @@ INSTALLED_APPS = [
     "annotation.blind",
     "annotation.studies",
     "reporting",
+    "evaluation",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -27,17 +27,21 @@ _SHOWN, _SAMPLED = 5, 200
 
 
 def keep_upload(kind: str, files: Mapping[str, UploadedFile | None], options: Mapping[str, Any]) -> Upload:
+    if hub := options.get("hub"):
+        check_hub_name(hub)
+    if bool(hub) == bool(files.get("file")):
+        raise InputError(
+            "Give a file, or a data set of the hub, and not both." if kind == "dataset" else "Give a file."
+        )
+    return keep_files(kind, files, options)
+
+
+def keep_files(kind: str, files: Mapping[str, UploadedFile | None], options: Mapping[str, Any]) -> Upload:
     for old in Upload.objects.filter(created_at__lt=timezone.now() - _KEPT).exclude(
         job__status__in=["queued", "running"]
     ):
         shutil.rmtree(old.folder, ignore_errors=True)
         old.delete()
-    if hub := options.get("hub"):
-        _check_hub_name(hub)
-    if bool(hub) == bool(files.get("file")):
-        raise InputError(
-            "Give a file, or a data set of the hub, and not both." if kind == "dataset" else "Give a file."
-        )
     given = {role: file for role, file in files.items() if file}
     upload = Upload(kind=kind, names={role: file.name for role, file in given.items()}, options=dict(options))
     upload.folder.mkdir(parents=True)
@@ -48,7 +52,7 @@ def keep_upload(kind: str, files: Mapping[str, UploadedFile | None], options: Ma
     return upload
 
 
-def _check_hub_name(name: str) -> None:
+def check_hub_name(name: str) -> None:
     """`datasets` would also take a folder on the server, which only the command line may name."""
     parts = name.split("/")
     is_name = len(parts) == 2 and all(

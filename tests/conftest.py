@@ -42,6 +42,11 @@ def models(tmp_path_factory):
     return tiny_models.build(folder)
 
 
+@pytest.fixture(scope="session")
+def families(models):
+    return tiny_models.build_families(Path(models.causal).with_name("families"))
+
+
 @pytest.fixture
 def cli(db):
     """Run a command in this process, and check how it exits."""

@@ -77,3 +77,57 @@ def build(folder):
         model.save_pretrained(folder / name)
         tokenizer.save_pretrained(folder / name)
     return SimpleNamespace(**{name: str(folder / name) for name in recipes})
+
+
+def _framing(single, pair, **special):
+    """A tokenizer that puts its special tokens around a text, as those of the real models do."""
+    from tokenizers.processors import TemplateProcessing
+
+    tokenizer = _tokenizer(pad_token="<pad>", **special)
+    tokenizer.add_tokens([".", "yes", "no"])
+    marks = [(token, tokenizer.convert_tokens_to_ids(token)) for token in ("<user>", "</s>")]
+    tokenizer.backend_tokenizer.post_processor = TemplateProcessing(single, pair, marks)
+    return tokenizer
+
+
+def build_families(folder):
+    """One model of each family that can take a test, and a second kind of encoder-decoder."""
+    import torch
+    import transformers as tf
+
+    marks = {"cls_token": "<user>", "sep_token": "</s>", "mask_token": "<mask>"}
+    shared = {"vocab_size": 72, "pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 3}
+    bert = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    bart = {
+        f"{side}_{name}": size
+        for side in ("encoder", "decoder")
+        for name, size in (("layers", 1), ("attention_heads", 2), ("ffn_dim", 32))
+    }
+    t5 = {"d_model": 32, "d_kv": 16, "d_ff": 32, "num_layers": 1, "num_heads": 2, "decoder_start_token_id": 0}
+    recipes = {
+        "masked": (
+            tf.BertForMaskedLM,
+            tf.BertConfig(initializer_range=0.1, **bert, **shared),
+            _framing("<user> $A </s>", "<user> $A </s> $B:1 </s>:1", **marks),
+        ),
+        "causal": (
+            tf.GPT2LMHeadModel,
+            tf.GPT2Config(n_positions=WINDOW, n_embd=32, n_layer=2, n_head=2, initializer_range=0.1, **shared),
+            _framing("$A", "$A $B"),
+        ),
+        "t5": (
+            tf.T5ForConditionalGeneration,
+            tf.T5Config(**t5, **shared),
+            _framing("$A </s>", "$A </s> $B </s>", extra_special_tokens=["<extra_id_0>"]),
+        ),
+        "bart": (
+            tf.BartForConditionalGeneration,
+            tf.BartConfig(d_model=32, init_std=0.1, decoder_start_token_id=1, **bart, **shared),
+            _framing("<user> $A </s>", "<user> $A </s> </s> $B </s>", **marks),
+        ),
+    }
+    for name, (kind, config, tokenizer) in recipes.items():
+        torch.manual_seed(1)
+        kind(config).save_pretrained(folder / name)
+        tokenizer.save_pretrained(folder / name)
+    return SimpleNamespace(**{name: str(folder / name) for name in recipes})

@@ -52,26 +52,26 @@ def describe_model(model: str) -> ModelFacts:
             own = transformers.GenerationConfig.from_pretrained(model, **location(model, revision))
         except OSError:
             own = transformers.GenerationConfig.from_model_config(config)
-    # Without its files, transformers builds a tokenizer that knows only the special tokens.
-    if not set(tokenizer("the river", add_special_tokens=False).input_ids) - set(tokenizer.all_special_ids):
-        raise InputError(f"{model} has no usable tokenizer. Save the tokenizer into the same folder.")
-
     if not config.is_encoder_decoder:
         style = Style.CHAT if tokenizer.chat_template else Style.CAUSAL
     elif _INSTRUCTED.search(model.removeprefix(str(Path(model).parent))):
         style = Style.INSTRUCTED
     else:
         style = Style.T5 if "t5" in config.model_type else Style.TUNED
-    # Tokenizers that know no limit, BART's among them, report 1e30.
-    text_config = config if config.is_encoder_decoder else config.get_text_config()
-    limits = [tokenizer.model_max_length, *(getattr(text_config, name, None) for name in _WINDOWS)]
-    window = min((limit for limit in limits if isinstance(limit, int) and 0 < limit < 10**8), default=1024)
+    window = window_of(config, tokenizer)
     settings = {name: value for name, value in own.to_diff_dict().items() if value is not None}
     longest = getattr(config, "max_position_embeddings", None) if config.is_encoder_decoder else window
     notes = Path(model) / TUNING_FILE
     tuned = json.loads(notes.read_text()) if notes.is_file() else None
     style, prompts = (Style(tuned["style"]), {tuned["task"]: tuned["prompt"]}) if tuned else (style, {})
     return ModelFacts(revision, style, window, settings, config.model_type, type(config).__name__, longest, prompts)
+
+
+def window_of(config: Any, tokenizer: Any) -> int:
+    """Tokenizers that know no limit, BART's among them, report 1e30."""
+    text_config = config if config.is_encoder_decoder else config.get_text_config()
+    limits = [tokenizer.model_max_length, *(getattr(text_config, name, None) for name in _WINDOWS)]
+    return min((limit for limit in limits if isinstance(limit, int) and 0 < limit < 10**8), default=1024)
 
 
 def _allowed(variable: str) -> bool:
@@ -81,7 +81,11 @@ def _allowed(variable: str) -> bool:
 @lru_cache(maxsize=2)
 def load_tokenizer(model: str, revision: str) -> Any:
     with loading(model):
-        return transformers.AutoTokenizer.from_pretrained(model, **location(model, revision))
+        tokenizer = transformers.AutoTokenizer.from_pretrained(model, **location(model, revision))
+    # Without its files, transformers builds a tokenizer that knows only the special tokens.
+    if not set(tokenizer("the river", add_special_tokens=False).input_ids) - set(tokenizer.all_special_ids):
+        raise InputError(f"{model} has no usable tokenizer. Save the tokenizer into the same folder.")
+    return tokenizer
 
 
 def load_weights(kind: Any, model: str, revision: str, **options: Any) -> Any:

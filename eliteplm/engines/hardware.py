@@ -2,6 +2,8 @@
 
 import torch
 
+OutOfMemory = torch.OutOfMemoryError
+
 
 def device() -> str:
     return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"

@@ -63,7 +63,7 @@ PRESETS = {
 }
 
 
-def read_hub(file: InputFile, *, split: str = "", config: str = "") -> Rows:
+def read_hub(file: InputFile, *, split: str = "", config: str = "", revision: str = "") -> Rows:
     """`file` only names the data set: a preset, a hub name, or a folder in the hub's layout."""
     import datasets
 
@@ -72,7 +72,7 @@ def read_hub(file: InputFile, *, split: str = "", config: str = "") -> Rows:
     preset = PRESETS.get(file.name, Preset(file.name, ""))
     try:
         table = datasets.load_dataset(
-            preset.path, config or preset.config, split=split or preset.split, revision=preset.revision
+            preset.path, config or preset.config, split=split or preset.split, revision=revision or preset.revision
         )
     except Exception as error:  # it has errors of its own, and lets the network's and Arrow's through
         raise file.error(f"it could not be loaded: {str(error).strip().partition(chr(10))[0][:300]}") from error

@@ -36,6 +36,9 @@ class Scale:
 YES_OR_NO = Scale(0.0, 100.0, 100.0, "nominal")
 """Answers stored as 0 or 100, so that their mean is a percentage."""
 
+NOT_APPLICABLE = "n/a"
+"""What the reason starts with where a value could never exist."""
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -56,6 +59,11 @@ class Estimate:
     @classmethod
     def undefined(cls, reason: str, n: int = 0) -> Self:
         return cls(None, None, None, n, reason)
+
+    @property
+    def blank(self) -> str | None:
+        """The mark of a value that could never exist."""
+        return NOT_APPLICABLE if (self.reason or "").startswith(NOT_APPLICABLE) else None
 
     def as_json(self) -> dict[str, Any]:
         always = ("value", "low", "high", "n")

@@ -15,7 +15,9 @@ def grid(table: Table) -> list[list[Value]]:
     columns: list[list[Value]] = [[table.heading.key, *(row.key for row in table.rows)]]
     for column in table.columns:
         cells = [row.cells.get(column.key) for row in table.rows]
-        columns.append([column.key, *(cell.value if isinstance(cell, Estimate) else cell for cell in cells)])
+        columns.append(
+            [column.key, *(cell.blank or cell.value if isinstance(cell, Estimate) else cell for cell in cells)]
+        )
         if any(isinstance(cell, Estimate) for cell in cells):
             columns += [
                 [f"{column.key}_{part}", *(getattr(cell, part, None) for cell in cells)]

@@ -55,7 +55,7 @@ class Row:
         if not isinstance(cell, Estimate):
             return Shown("–" if cell is None else f"{cell:,}" if isinstance(cell, int) else f"{cell:z.{digits}f}")
         if cell.value is None:
-            return Shown("–", hint=cell.reason or "")
+            return Shown(cell.blank or "–", hint=cell.reason or "")
         if 0 < (size := max(abs(end or 0) for end in (cell.value, cell.low, cell.high))) < 10**-digits:
             digits = min(12, 2 - math.floor(math.log10(size))) if size > 1e-11 else digits
         interval = "" if cell.low is None else f"[{cell.low:z.{digits}f}, {cell.high:z.{digits}f}]"

@@ -57,7 +57,7 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
             400,
         )
     if isinstance(error, ProtectedError):
-        return Response(error_body("in_use", "A study or a fine-tuned model depends on it."), 409)
+        return Response(error_body("in_use", "A study, an evaluation or a fine-tuned model depends on it."), 409)
     if (response := exception_handler(error, context)) is None:
         return None
     if isinstance(error, exceptions.ValidationError):

@@ -3,11 +3,12 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from eliteplm_site.api import studies, texts
+from eliteplm_site.api import abilities, studies, texts
 from eliteplm_site.api.conventions import no_route
 
 _router = SimpleRouter()
-for _view in (texts.Datasets, texts.Outputs, texts.Runs, texts.Models, texts.Jobs, studies.Studies):
+_TEXTS = (texts.Datasets, texts.Outputs, texts.Runs, texts.Models, texts.Jobs)
+for _view in (*_TEXTS, studies.Studies, abilities.Tasks, abilities.Evaluations):
     _router.register(_view.__name__.lower(), _view)
 
 app_name = "api"

@@ -107,8 +107,8 @@ def run_in_foreground(job: Job | None, label: str, *, unit: str = "texts") -> No
     with tqdm(desc=label, unit=f" {unit}", file=sys.stderr, mininterval=0.2 if sys.stderr.isatty() else 10) as bar:
 
         def show(progress: dict[str, Any]) -> None:
-            if progress.get("total", bar.total) != bar.total:
-                bar.total = progress["total"]
+            if progress.get("total", bar.total) != bar.total or progress.get("done", bar.n) < bar.n:
+                bar.total = progress.get("total", bar.total)
                 bar.initial = bar.n = bar.last_print_n = progress["done"]
             bar.update(progress.get("done", bar.n) - bar.n)
             bar.set_postfix_str(progress.get("stage", ""), refresh="stage" in progress)

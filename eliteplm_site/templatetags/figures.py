@@ -21,3 +21,8 @@ def figure(table: Table) -> dict[str, Any]:
 def shown(value: object) -> str:
     """A cell of an upload's preview."""
     return " | ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value)
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.1%}"

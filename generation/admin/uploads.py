@@ -34,7 +34,7 @@ def upload_page(
 
 
 def review(request: HttpRequest, key: UUID) -> HttpResponse:
-    upload = get_object_or_404(Upload.objects.select_related("job"), key=key)
+    upload = get_object_or_404(Upload.objects.select_related("job"), key=key, kind__in=IMPORTERS)
     if not request.user.has_perm(IMPORTERS[upload.kind].permission):
         raise PermissionDenied
     job = upload.job

@@ -1,4 +1,4 @@
-"""These need an NVIDIA GPU, and no download."""
+"""These need an NVIDIA GPU, and no download. Where there is one, the other tests of models run on it too."""
 
 import pytest
 import torch
@@ -6,9 +6,14 @@ import transformers
 
 from eliteplm.engines import Request, load_engine, plan_run
 from eliteplm.engines.catalogue import writer_class
+from eliteplm.engines.testing.cloze import Cloze
+from eliteplm.engines.testing.language import LanguageModel
+from eliteplm.engines.testing.prompted import Likeliest
+from eliteplm.engines.testing.subject import Subject
 from eliteplm.engines.training import train
 from eliteplm.prompts import Shot
 from eliteplm.tuning import Recipe
+from tests import toy_tasks
 from tests.tiny_models import text
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -91,3 +96,14 @@ def test_training_lowers_the_loss(models, tmp_path, family, rank):
     )
     losses = [point["validation"] for point in curves[-1].curve if "validation" in point]
     assert losses[-1] < losses[0]
+
+
+@pytest.mark.parametrize("family", ["masked", "causal", "t5", "bart"])
+@pytest.mark.parametrize(("kind", "solver"), [("cloze", Cloze), ("choice", Likeliest)])
+def test_zero_shot_answers_equal_those_of_the_cpu(families, family, kind, solver):
+    (spec, cases), language = toy_tasks.task(kind), LanguageModel(Subject.named(getattr(families, family)))
+    assert language.model.device.type == "cuda"
+    on_gpu = solver(language, spec).predict(cases)
+    language.model.cpu()
+    for found, expected in zip(on_gpu, solver(language, spec).predict(cases), strict=True):
+        assert (found.rank, found.scores) == (expected.rank, pytest.approx(expected.scores, abs=1e-4))

@@ -32,7 +32,7 @@ HARMLESS = (
     r"/api/v1/(schema|docs)/"
 )
 RESEARCHERS = (
-    r"/admin/(uploads/|\w+/\w+/(add|from-file|import-\w+|preview/\d+)/|.*/(outputs|scores|bertscore|cancel|resume|act|decide"
+    r"/admin/(uploads/|\w+/\w+/(add|from-file|import-\w+|preview/\d+|playground)/|.*/(outputs|scores|bertscore|cancel|resume|act|decide"
     r"|crowd|copy|extend|delete)/$)|/api/.*/invitations/"
 )
 NOBODY = r"/admin/(studies/study|eliteplm_site/action)/\w+/delete/"

@@ -11,7 +11,7 @@ import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import cycle
+from itertools import cycle, islice
 from typing import Any, cast
 
 import matplotlib
@@ -58,8 +58,13 @@ def save(figure: Figure, file_format: str, *, warning: str = "") -> bytes:
     return buffer.getvalue()
 
 
-def _short(name: str) -> str:
+def short(name: str) -> str:
     return name if len(name) <= 28 else f"{name[:14]}…{name[-13:]}"
+
+
+def looks(count: int) -> list[tuple[str, str]]:
+    """A marker and a colour for each of so many systems."""
+    return list(islice(zip(cycle("osD^vPX<>"), cycle([_BLUE, _ORANGE, "#009E73", "black"])), count))
 
 
 def _panels(figure: Figure, titles: Sequence[str], systems: Sequence[str], *, below: float = 0.0) -> list[Axes]:
@@ -72,7 +77,7 @@ def _panels(figure: Figure, titles: Sequence[str], systems: Sequence[str], *, be
         spare.set_visible(False)
     for panel, title in zip(axes, titles, strict=False):
         panel.set_title(textwrap.fill(title, 22))
-        panel.set_yticks(range(len(systems)), map(_short, systems))
+        panel.set_yticks(range(len(systems)), map(short, systems))
         panel.set_ylim(len(systems) - 0.4, -0.6)
         panel.tick_params(axis="y", length=0)
     return axes[: len(titles)]
@@ -143,7 +148,7 @@ def pairs(figure: Figure, title: str, ranks: Mapping[str, tuple[int, int]], comp
             panel.text(
                 place[column], place[row], text, color=ink, ha="center", va="center", fontsize=7.5, in_layout=False
             )
-    names = [_short(system_label(system)) for system in ranks]
+    names = [short(system_label(system)) for system in ranks]
     spans = [str(best) if best == worst else f"{best}–{worst}" for best, worst in ranks.values()]
     panel.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
     panel.set_yticks(range(len(names)), [f"{name} ({span})" for name, span in zip(names, spans, strict=True)])
@@ -175,14 +180,13 @@ def scatter(
         x[shown], y[shown], "o", color=_BLUE, markersize=3.5, markeredgewidth=0, alpha=0.25 if len(x) > 200 else 0.7
     )
     left.set_title("By item" + (f" ({len(shown):,} of {len(x):,})" if len(shown) < len(x) else ""))
-    looks = zip(cycle("osD^vPX<>"), cycle([_BLUE, _ORANGE, "#009E73", "black"]))
     handles = [
         right.plot(*point, marker, color=colour, markersize=7)[0]
-        for point, (marker, colour) in zip(systems.values(), looks, strict=False)
+        for point, (marker, colour) in zip(systems.values(), looks(len(systems)), strict=True)
     ]
     right.set_title("By system")
     right.margins(0.12)
-    right.legend(handles, map(_short, systems), loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
+    right.legend(handles, map(short, systems), loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
     for panel in (left, right):
         panel.set(xlabel=labels[0], ylabel=labels[1])
         panel.grid()
@@ -192,7 +196,7 @@ def losses(figure: Figure, curve: Sequence[Mapping[str, float]], kept: float | N
     """Training and validation loss against steps, with a line at the checkpoint that is kept."""
     figure.set_size_inches(7.5, 3)
     panel = figure.subplots()
-    for name, looks in (
+    for name, style in (
         ("training", {"color": _BLUE, "linewidth": 1}),
         ("validation", {"color": _ORANGE, "marker": "D"}),
     ):
@@ -201,7 +205,7 @@ def losses(figure: Figure, curve: Sequence[Mapping[str, float]], kept: float | N
             [each["step"] for each in points],
             [each[name] for each in points],
             label=name.capitalize(),
-            **cast("Any", looks),
+            **cast("Any", style),
         )
     if kept is not None:
         panel.axvline(kept, color="black", linestyle=":", linewidth=1, label="Best checkpoint")

@@ -1,0 +1,127 @@
+"""From a task's files, or its data set on the hub, to its cases."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import PurePath
+
+from eliteplm.abilities.cases import MASK, Case
+from eliteplm.abilities.finding import Place
+from eliteplm.abilities.layouts import LAYOUTS, Source
+from eliteplm.abilities.spec import TaskSpec
+from eliteplm.abilities.templates import fill, fill_all
+from eliteplm.errors import InputError
+from eliteplm.readers import InputFile
+from eliteplm.readers.columnar import read_hub
+from eliteplm.readers.rows import Row
+
+
+def read_cases(spec: TaskSpec, file: InputFile, *, train: bool = False) -> list[Case]:
+    """`file` may be a folder or an archive, in which the task's test or training files are found."""
+    place = Place(file)
+    return read_files(spec, place, place.files(spec.train if train else spec.test))
+
+
+def read_files(spec: TaskSpec, place: Place, files: Sequence[InputFile]) -> list[Case]:
+    return _cases([Source(spec, file, partial(place.beside, file)) for file in files], place.file)
+
+
+def read_from_hub(spec: TaskSpec, *, train: bool = False) -> list[Case]:
+    if spec.hub is None or not (splits := spec.hub.train if train else spec.hub.test):
+        raise InputError(f"{spec.name} has no {'training data' if train else 'data set'} on the hub. Give its files.")
+    hub, sources = spec.hub, []
+    for each in splits:
+        config, _, split = each.rpartition("/")
+        rows = read_hub(InputFile(hub.path, b""), split=split, config=config or hub.config, revision=hub.revision)
+        file = InputFile(config or split, b"")
+        sources.append(Source(spec, file, partial(Place(file).beside, file), rows))
+    return _cases(sources, InputFile(hub.path, b""))
+
+
+def _cases(sources: Sequence[Source], whole: InputFile) -> list[Case]:
+    def rows() -> Iterator[Row]:
+        for source in sources:
+            name = PurePath(source.file.name).name.removesuffix(".json").removesuffix(".tsv").removesuffix(".jsonl")
+            name = name.removeprefix("dev_").removeprefix("validation_").rpartition(".")[2]
+            yield from (Row(row.file, row.place, {**row.cells, "@file": name}) for row in LAYOUTS[spec.layout](source))
+
+    spec = sources[0].spec
+    if not (cases := [_case(spec, row, number) for number, row in enumerate(rows(), 1)]):
+        raise whole.error(f"it holds no case of {spec.name}.")
+    return cases
+
+
+def _case(spec: TaskSpec, row: Row, number: int) -> Case:
+    text, pair, choices = fill(spec.text, row), fill(spec.pair, row), fill_all(spec.choices, row)
+    answers, start = [each for each in fill_all([spec.answer], row) if each.strip()], None
+    if not (text + pair).strip() and spec.text:
+        raise row.error("its text is empty.")
+    if not all(map(str.strip, choices)):
+        raise row.error("a choice is empty.")
+    if not answers and not (spec.unanswerable or spec.layout == "neg"):
+        raise row.error("it has no answer. Use a file with labels, such as the validation split.")
+    right: list[int] = []
+    if spec.kind == "cloze" and (blanks := text.count(MASK)) != 1:
+        raise row.error(f"its text must hold {MASK} once, not {blanks} times.")
+    if spec.layout in ("role", "neg"):
+        right = [0] if choices else []
+    elif choices or spec.kind == "choice":
+        right = _right_choices(spec, row, choices, answers)
+        keeps_words = {"p_at_1", "p_at_5", "f1", "exact_match"} & set(spec.metrics)
+        answers = (answers if set(answers) & set(choices) else [choices[right[0]]]) if keeps_words else []
+    elif spec.kind == "classification":
+        answers = [_label(spec, row, answers[0].strip())]
+    elif spec.kind == "regression":
+        _check_number(spec, row, answers[0])
+    elif spec.kind == "span" and answers:
+        start = _start(row, text, answers[0])
+    cluster = hashlib.sha256(fill(spec.cluster, row).encode()).hexdigest()[:16] if spec.cluster else ""
+    return Case(
+        _id(spec, row) or str(number), text, pair, answers, choices, right, start, fill(spec.part, row), cluster
+    )
+
+
+def _id(spec: TaskSpec, row: Row) -> str:
+    try:
+        return fill(spec.id, row)[:200]
+    except InputError:  # copies of a data set differ in their ids, and nothing depends on them
+        return ""
+
+
+def _right_choices(spec: TaskSpec, row: Row, choices: list[str], answers: list[str]) -> list[int]:
+    """An answer is one of the keys; without any, it is a choice's text, or its place from 0."""
+    if len(choices) < 2 and spec.layout != "record":
+        raise row.error("it has fewer than two choices.")
+    given = {each.strip() for each in answers}
+    places = list(map(str, range(len(choices))))
+    keys = fill_all(spec.keys, row) or (places if given <= set(places) else [each.strip() for each in choices])
+    if not (texts := {choice for key, choice in zip(keys, choices, strict=False) if key in given}):
+        raise row.error(f"the answer {answers[0][:40]!r} is none of {', '.join(repr(key[:30]) for key in keys[:10])}.")
+    return [place for place, choice in enumerate(choices) if choice in texts]
+
+
+def _label(spec: TaskSpec, row: Row, given: str) -> str:
+    names = {str(place): label.name for place, label in enumerate(spec.labels)}
+    names |= {value.casefold(): label.name for label in spec.labels for value in (*label.values, label.name)}
+    if given.casefold() not in names:
+        raise row.error(f"the label {given[:40]!r} is none of {', '.join(label.name for label in spec.labels)}.")
+    return names[given.casefold()]
+
+
+def _check_number(spec: TaskSpec, row: Row, given: str) -> None:
+    try:
+        value = float(given)
+    except ValueError:
+        value = math.nan
+    if not spec.scale[0] <= value <= spec.scale[1]:
+        raise row.error(f"the answer {given[:40]!r} is not a number from {spec.scale[0]} to {spec.scale[1]}.")
+
+
+def _start(row: Row, passage: str, answer: str) -> int | None:
+    """Where the file says, if the answer is there, and else where it first occurs."""
+    stated = spans.get("answer_start") if isinstance(spans := row.cells.get("answers"), dict) else None
+    first = stated[0] if isinstance(stated, list) and stated else ""
+    if isinstance(first, str) and first.isdecimal() and passage.startswith(answer, int(first[:9])):
+        return int(first[:9])
+    return passage.index(answer) if answer in passage else None

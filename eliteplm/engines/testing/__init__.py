@@ -1,0 +1,1 @@
+"""Have a model take a test of memory, comprehension or reasoning. Scoring is always in float32."""

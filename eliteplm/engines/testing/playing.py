@@ -1,0 +1,36 @@
+"""Try a model by hand."""
+
+from eliteplm.abilities.cases import MASK, Case
+from eliteplm.abilities.spec import built_in_tasks
+from eliteplm.abilities.trial import Trial
+from eliteplm.engines.interface import Request, load_engine
+from eliteplm.engines.planning import plan_run
+from eliteplm.engines.testing.cloze import top_words
+from eliteplm.engines.testing.language import LanguageModel
+from eliteplm.engines.testing.subject import Subject
+from eliteplm.engines.testing.taking import open_solver
+from eliteplm.errors import InputError
+
+_CONTINUATION_TOKENS = 40
+
+
+def fill_blank(model: str, text: str) -> list[tuple[str, float]]:
+    """The five likeliest words for the one [MASK], with their probabilities."""
+    language = LanguageModel(Subject.named(model))
+    before, _, after = text.partition(MASK)
+    [(_, result)] = language.read([language.blank(before, after, [language.subject.pad])])
+    return top_words(language, result[0])
+
+
+def find_answer(model: str, passage: str, question: str) -> str:
+    solver = open_solver(Subject.named(model), built_in_tasks()["squad"], Trial())
+    return solver.predict([Case("", passage, question)])[0].answer
+
+
+def continue_text(model: str, text: str, seed: int) -> str:
+    settings = {"max_new_tokens": _CONTINUATION_TOKENS, "min_new_tokens": 1}
+    plan = plan_run(task="story-generation", model=model, prompt="{source}", settings=settings, seed=seed)
+    [[result]] = load_engine(plan).generate([Request("", text)])
+    if result.error:
+        raise InputError(f"{model} failed: {result.error}.")
+    return result.text

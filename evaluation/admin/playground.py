@@ -1,0 +1,36 @@
+"""The playground's page."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from evaluation.admin.forms import PlayForm
+from evaluation.playground import GAMES, queue_play
+from generation.admin.pages import form_page, page, posted
+from generation.models import Job
+
+_EXAMPLES = {
+    "fill": {"model": "google-bert/bert-base-multilingual-cased", "text": "La capital de Francia es [MASK]."},
+    "answer": {
+        "model": "distilbert/distilbert-base-cased-distilled-squad",
+        "text": "The ferry leaves the north pier at noon, and the crossing takes forty minutes.",
+        "question": "How long is the crossing?",
+    },
+    "continue": {"model": "distilbert/distilgpt2", "text": "The lighthouse had been dark for a week when"},
+}
+
+
+def play(request: HttpRequest) -> HttpResponse:
+    if (game := request.GET.get("game", "fill")) not in GAMES:
+        raise Http404
+    template, context = "evaluation/playground.html", {"games": GAMES, "game": game, "verb": "Ask the model"}
+
+    def ask(form: PlayForm) -> HttpResponse:
+        job = queue_play(game=game, **form.cleaned_data | {"text": form.cleaned_data["text"].replace("\r\n", "\n")})
+        return page(request, template, "Playground", context | {"form": form, "job": job})
+
+    form = PlayForm(game, **posted(request) | {"initial": _EXAMPLES[game]})
+    return form_page(request, form, ask, title="Playground", template=template, **context)
+
+
+def result(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "evaluation/_played.html", {"job": get_object_or_404(Job, pk=pk, kind="play")})

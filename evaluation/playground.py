@@ -1,0 +1,46 @@
+"""Try a model by hand. A worker does it, so the web server loads no model."""
+
+import secrets
+from datetime import timedelta
+
+from django.utils import timezone
+
+from eliteplm.abilities import MASK
+from eliteplm.abilities.trial import CannotTake
+from eliteplm.errors import InputError
+from generation.jobs.attempt import Attempt
+from generation.jobs.queue import queue_job
+from generation.locating import check_open_to_the_web, folder_or_name, locate_model
+from generation.models import Job
+
+GAMES = {"fill": "Fill a blank", "answer": "Answer a question", "continue": "Continue a text"}
+_KEPT = timedelta(days=1)
+
+
+def queue_play(*, game: str, model: str, text: str, question: str = "") -> Job:
+    check_open_to_the_web(model)
+    if game == "fill" and text.count(MASK) != 1:
+        raise InputError(f"Write {MASK} once, where the word is missing.")
+    if game == "answer" and not question.strip():
+        raise InputError("Ask a question about the text.")
+    Job.objects.filter(kind="play", seen_at__lt=timezone.now() - _KEPT).delete()
+    return queue_job(
+        None, kind="play", arguments={"game": game, "model": locate_model(model), "text": text, "question": question}
+    )
+
+
+def execute(attempt: Attempt, *, game: str, model: str, text: str, question: str) -> None:
+    from eliteplm.engines.testing import playing
+
+    attempt.report(stage="Asking the model")
+    located = folder_or_name(model)
+    try:
+        if game == "fill":
+            fills = playing.fill_blank(located, text)
+            attempt.report(result={"fills": [{"word": word, "probability": chance} for word, chance in fills]})
+        elif game == "answer":
+            attempt.report(result={"text": playing.find_answer(located, text, question)})
+        else:
+            attempt.report(result={"text": playing.continue_text(located, text, secrets.randbits(32))})
+    except (CannotTake, FloatingPointError) as reason:
+        raise InputError(f"{model} cannot do that: {reason}.") from reason

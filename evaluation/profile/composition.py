@@ -1,0 +1,92 @@
+"""The profile's first ability: the automatic and human scores of the same models' texts."""
+
+from dataclasses import dataclass, field, replace
+
+from django.urls import reverse
+
+from annotation.studies.models import Study
+from annotation.studies.snapshots import is_large
+from eliteplm.metrics.catalogue import metric_label
+from eliteplm.stats import Estimate
+from eliteplm.tables import Table
+from evaluation.profile.abilities import Line, as_table
+from evaluation.profile.gathering import Profile
+from generation.models import Run, Score, Tuning
+from reporting.notes import warnings
+from reporting.report import build_report
+
+_MOST_STUDIES = 5
+_SUMMARIES = ("rouge1", "rouge2", "rougeLsum")
+_OTHERS = ("bleu", "rougeL", "meteor")
+
+
+@dataclass
+class Composition:
+    lines: list[Line] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def _runs(profile: Profile) -> dict[int, dict[str, Run]]:
+    """By data set, the run that stands for each model: that of its name, or else the latest made with it."""
+    bases = dict(Tuning.objects.values_list("name", "base"))
+    found: dict[int, dict[str, Run]] = {}
+    for run in Run.objects.exclude(kind=Run.Kind.REFERENCE).select_related("dataset").order_by("pk"):
+        made_with = run.request.get("model")
+        for system, model in profile.models.items():
+            own: dict[str, Run] = found.setdefault(run.dataset_id, {})
+            is_named = system in own and own[system].system == system
+            if not is_named and (run.system == system or model in (made_with, bases.get(made_with))):
+                own[system] = run
+    return {dataset: own for dataset, own in found.items() if own}
+
+
+def gather(profile: Profile) -> Composition:
+    runs, found = _runs(profile), Composition()
+    scores = Score.objects.filter(run__in=[run for own in runs.values() for run in own.values()])
+    summaries = {(run, metric): summary for run, metric, summary in scores.values_list("run", "metric", "summary")}
+    for own in runs.values():
+        dataset = next(iter(own.values())).dataset
+        alike = len({run.scored_outputs for run in own.values()}) == 1
+        for place, metric in enumerate(_SUMMARIES if dataset.task == "summarization" else _OTHERS):
+            line = Line(dataset.name, dataset.name, metric_label(metric), "automatic", place == 0, alike)
+            for system, run in ((system, run) for system, run in own.items() if (run.pk, metric) in summaries):
+                line.cells[system] = Estimate(**summaries[run.pk, metric])
+                line.links[system] = reverse("admin:generation_run_change", args=[run.pk])
+            found.lines += [line] if line.cells else []
+        found.notes += [
+            f"On {dataset}, {system} is the run {run.system}." for system, run in own.items() if run.system != system
+        ]
+        found.notes += [f"{run}: {text}" for run in own.values() for text in run.warnings]
+        found.notes += [f"The runs on {dataset} cover different numbers of examples."] * (not alike)
+    studies = []
+    for study in Study.objects.select_related("campaign"):
+        names = {system: run.system for system, run in runs.get(study.dataset_id or 0, {}).items()}
+        names |= {system: system for system in profile.models if system in study.systems}
+        if rated := {system: name for system, name in names.items() if name in study.systems}:
+            studies.append((study, rated))
+    for place, (study, rated) in enumerate(studies):
+        if place >= _MOST_STUDIES or is_large(study):
+            found.notes.append(f"The human scores of {study} are in its own report.")
+        else:
+            _add_study(found, study, rated)
+    return found
+
+
+def _add_study(found: Composition, study: Study, names: dict[str, str]) -> None:
+    if not (report := build_report(study)).entries:
+        return
+    how = ("simulated raters" if study.simulated else "people") + ", interim" * report.interim
+    for result in report.criteria.values():
+        line = Line(study.name, study.name, result.label, how, result.key == list(report.criteria)[-1])
+        cells = {system: result.means[name] for system, name in names.items()}
+        links = dict.fromkeys(names, reverse("reporting:report", args=[study.pk]))
+        found.lines.append(replace(line, is_ranked=result.is_ranked and not report.interim, cells=cells, links=links))
+    found.warnings += [f"{study}: {text}" for text in warnings(report)]
+
+
+def composition_table(profile: Profile) -> Table:
+    found = gather(profile)
+    caption = "Composition: automatic scores over all outputs, and mean ratings, with 95% intervals."
+    table = as_table(profile, found.lines, caption, found.notes, found.warnings)
+    return replace(table, rows=[replace(row, digits=2) for row in table.rows])
