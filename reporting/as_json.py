@@ -40,6 +40,10 @@ def report_json(report: Report) -> dict[str, Any]:
         "simulated": study.simulated,
         "protocol": study.campaign.protocol,
         "cleanup": study.cleanup,
+        "extensions": study.extensions,
+        "looks": study.looks,
+        "rounds": study.rounds,
+        "pick": report.finalists[0] if report.finalists and not report.interim else None,
         "z_scores": report.options.z_scores,
         "systems": {
             system: means

@@ -7,9 +7,10 @@ import numpy as np
 
 from annotation.studies.unblinding import OPTION
 from eliteplm import stats
-from eliteplm.stats import Comparison, Estimate, Preferences, RaterAgreement, Ratings
-from eliteplm.stats.comparisons import compare
+from eliteplm.stats import Comparison, Estimate, Preferences, RaterAgreement, Ratings, Scale
+from eliteplm.stats.comparisons import compare, compare_on_shared_sources
 from eliteplm.stats.means import mean_statistics
+from eliteplm.stats.sequential import Allowance
 from eliteplm.stats.uncertainty import Statistic
 from eliteplm.tasks import TURING, Question
 
@@ -29,6 +30,8 @@ class CriterionResult:
     raw: Ratings
     systems: list[str]
     standardised: bool
+    allowance: Allowance
+    in_rounds: bool
 
     @property
     def key(self) -> str:
@@ -70,12 +73,17 @@ class CriterionResult:
 
     @cached_property
     def means(self) -> dict[str, Estimate]:
-        found = self._statistics
-        return {system: found[system].estimate() if system in found else NOT_RATED for system in self.systems}
+        found = {system: self.allowance.mean(each.estimate(), each.scale) for system, each in self._statistics.items()}
+        return {system: found.get(system, NOT_RATED) for system in self.systems}
+
+    def _compare(self) -> list[Comparison]:
+        if self.in_rounds:
+            return compare_on_shared_sources(self.ratings, self.systems)
+        return compare(self._statistics, self.systems)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        return compare(self._statistics, self.systems)
+        return self.allowance.comparisons(self._compare(), self.ratings.scale)
 
     @cached_property
     def ranks(self) -> dict[str, tuple[int, int]]:
@@ -136,11 +144,10 @@ class PairedResult(CriterionResult):
     def _statistics(self) -> dict[str, Statistic]:
         return self.choices.win_statistics
 
-    @cached_property
-    def comparisons(self) -> list[Comparison]:
+    def _compare(self) -> list[Comparison]:
         return self.choices.compare(self.systems)
 
     @cached_property
     def strengths(self) -> dict[str, Estimate]:
         found = self.choices.bradley_terry()
-        return {system: found.get(system, NOT_RATED) for system in self.systems}
+        return {system: self.allowance.mean(found.get(system, NOT_RATED), Scale()) for system in self.systems}

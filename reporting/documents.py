@@ -24,14 +24,14 @@ def _tables(report: Report, names: list[str]) -> dict[str, Table]:
 
 def as_text(report: Report) -> str:
     lines = [textwrap.fill(finding, 110, initial_indent="- ", subsequent_indent="  ") for finding in findings(report)]
-    tables = map(to_text, _tables(report, ["results", "strengths", "with-excluded"]).values())
+    tables = map(to_text, _tables(report, ["results", "rounds", "strengths", "with-excluded"]).values())
     return "\n".join([*tables, "What the data supports:", *lines, ""])
 
 
 def as_markdown(report: Report) -> str:
     parts = [f"# {escape_markdown(report.study.name)}\n"]
     for title, table in _tables(
-        report, ["results", "turing", "strengths", "with-excluded", "ranks", "agreement"]
+        report, ["results", "rounds", "turing", "strengths", "with-excluded", "ranks", "agreement"]
     ).items():
         parts += [f"## {title}\n", to_markdown(table)]
     parts += ["## What the data supports\n", "".join(f"- {escape_markdown(each)}\n" for each in findings(report))]

@@ -1,5 +1,6 @@
 """What the data supports, in plain words."""
 
+from annotation.studies.course import has_stopped
 from eliteplm.names import GOLD, system_label
 from eliteplm.stats.turing import NOT_ENOUGH, TOLD_APART
 from eliteplm.stats.uncertainty import THESE_RATERS
@@ -20,10 +21,14 @@ def findings(report: Report) -> list[str]:
             "No verdict is given while ratings are still coming in. Stopping when a result looks good makes a false "
             "winner several times likelier than its p says."
         ]
-    found = [
+    deciding = report.results.deciding.key if report.finalists else None
+    found = [_pick(report)] if report.finalists else []
+    if has_stopped(report.study):
+        found.append(f"The study stopped at planned look {len(report.study.looks)}, which settled its question.")
+    found += [
         text
         for key, result in report.criteria.items()
-        if key != TURING and result.is_ranked and (text := _leader(result))
+        if key not in (TURING, deciding) and result.is_ranked and (text := _leader(result))
     ]
     found += _turing(report) + _agreement(report)
     if any(mean.scope == THESE_RATERS for result in report.criteria.values() for mean in result.means.values()):
@@ -34,6 +39,19 @@ def findings(report: Report) -> list[str]:
 def _names(systems: list[str]) -> str:
     labels = [system_label(system) for system in systems]
     return listing(labels if len(labels) <= 5 else [*labels[:4], f"{len(labels) - 4} more"])
+
+
+def _pick(report: Report) -> str:
+    result, top = report.criteria[report.results.deciding.key], report.finalists[0]
+    beaten = {each.a if each.b == top else each.b for each in result.comparisons if each.winner == top}
+    order = dict.fromkeys([*report.finalists, *result.ranks, *report.systems])
+    level = [system for system in order if system not in (top, GOLD, *beaten)]
+    proof = (
+        f"That is the best bet and no proof: the tests do not put it ahead of {_names(level)}."
+        if level
+        else "The tests put it ahead of every other model."
+    )
+    return f"{result.question.label}: {top} is the pick, as the highest of the models that stayed in. {proof}"
 
 
 def _leader(result: CriterionResult) -> str:
@@ -53,7 +71,7 @@ def _leader(result: CriterionResult) -> str:
     winners = {
         each.b if each.a == top else each.a: each.winner for each in result.comparisons if top in (each.a, each.b)
     }
-    level = [system for system in models[1:] if winners[system] is None]
+    level = [system for system in models[1:] if winners[system] != top]
     parts = []
     if level:
         parts.append(f"{top} is the highest of the models, but cannot be told apart from {_names(level)}.")

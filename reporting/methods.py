@@ -58,9 +58,8 @@ def _design(report: Report) -> list[str]:
     sources = count(len({entry.source for entry in report.entries}), "source")
     origin = f" from {study.dataset}" if study.dataset else ""
     if study.design:
-        origin += (
-            f", drawn at random from {study.sources_eligible:,} (seed {study.plan.seed}) and the same for every system"
-        )
+        origin += f", drawn at random from {study.sources_eligible:,} (seed {study.plan.seed})"
+        origin += " and the same for every system" + " while it was in" * bool(study.rounds)
     scales = [_describe(question) for question in results.questions if question.kind not in (TURING, "comment")]
     turing = next((question for question in results.questions if question.key == TURING), None)
     asked = f" (“{turing.definition}”)" if turing and turing.definition else ""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from annotation.studies.course import describe_allowance, describe_course
 from annotation.studies.running import completion_of
 from eliteplm.blinding import STEPS
 from eliteplm.names import system_label
@@ -20,6 +21,8 @@ def warnings(report: Report) -> list[str]:
         found.append(
             "Most raters saw one system only, so z-scores erase the differences between systems. Use raw means."
         )
+    if report.study.rounds and any(result.standardised for result in report.criteria.values()):
+        found.append("Later raters saw only the better systems, so z-scores understate those. Use raw means.")
     if report.interim:
         found.append("Interim results: not all ratings are in.")
     return found
@@ -72,17 +75,21 @@ def study_notes(report: Report) -> list[str]:
             [*map(system_label, each["systems"]), *([count(each["sources"], "source")] * bool(each["sources"]))]
         )
         caution = " A system that is rated later may meet other raters and standards." if each["systems"] else ""
-        found.append(f"The study was extended with {added} after {count(each['after_ratings'], 'rating')}.{caution}")
+        step = f"extended with {added}" if added else "closed and opened again"
+        found.append(f"The study was {step} after {count(each['after_ratings'], 'rating')}.{caution}")
+    found += describe_course(study) + describe_allowance(study, report.allowance)
     if shared := sum(entry.same_text_as is not None for entry in entries):
         found.append(
             f"{count(shared, 'output')} matched another system's text for the same source. "
             "Such a text is rated as one item, and its ratings count for each of its authors."
         )
-    done, wanted = len({each.response for entry in entries for each in entry.counted}), completion_of(study).wanted
-    if not report.interim and done < wanted:
+    if not report.interim and report.ratings < (wanted := completion_of(study).wanted):
+        unplanned = not study.design.get("looks")
         found.append(
-            f"The study was closed with {done:,} of its {count(wanted, 'rating')} in. The report covers "
+            f"The study was closed with {report.ratings:,} of its {count(wanted, 'rating')} in. The report covers "
             f"{len(report.entries):,} of the {len(entries):,} sampled outputs."
+            + " Its tests hold only if the results so far played no part in closing it."
+            * unplanned
         )
     if study.sources_uncovered:
         found.append(

@@ -7,12 +7,17 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from annotation.studies.course import allowance_of
 from annotation.studies.models import Study
 from annotation.studies.running import is_interim
 from annotation.studies.unblinding import Entry, Results, unblind
+from eliteplm.budget.allocation import best_first, item_means
 from eliteplm.errors import InputError
 from eliteplm.names import GOLD
 from eliteplm.stats import Estimate, TuringResult, judges_accuracy, paired_turing_test, turing_test
+from eliteplm.stats.sequential import Allowance, contenders
 from eliteplm.stats.turing import DEFAULT_MARGIN
 from eliteplm.tasks import TURING, Question
 from reporting.criteria import CriterionResult, PairedResult
@@ -72,9 +77,27 @@ class Report:
     def _result(self, question: Question) -> CriterionResult:
         if self.study.campaign.is_paired:
             choices = self.results.preferences(question)
-            return PairedResult(question, choices.by_system, self.systems, False, choices)
+            return PairedResult(question, choices.by_system, self.systems, False, self.allowance, False, choices)
         standardised = self.options.z_scores and question.kind == "scale"
-        return CriterionResult(question, self.results.ratings(question), self.systems, standardised)
+        ratings = self.results.ratings(question)
+        return CriterionResult(question, ratings, self.systems, standardised, self.allowance, bool(self.study.rounds))
+
+    @cached_property
+    def ratings(self) -> int:
+        return len({each.response for entry in self.results.entries for each in entry.counted})
+
+    @cached_property
+    def allowance(self) -> Allowance:
+        return allowance_of(self.study, self.ratings)
+
+    @cached_property
+    def finalists(self) -> list[str]:
+        """In a search for the best, the rated contenders that are still in, highest first."""
+        if not self.study.finds_best:
+            return []
+        ratings = self.criteria[self.results.deciding.key].raw
+        rivals = [each for each in contenders(self.study.still_in) if each in ratings.systems]
+        return [rivals[place] for place in best_first(item_means(ratings, rivals), np.random.default_rng(0))]
 
     @cached_property
     def agreements(self) -> dict[str, CriterionResult]:
@@ -109,8 +132,8 @@ class Report:
         if isinstance(result, PairedResult):
             found = paired_turing_test(result.choices, margin=self.options.margin)
         else:
-            found = turing_test(result.raw, margin=self.options.margin)
-        return {system: found[system] for system in self.systems if system in found}
+            found = turing_test(result.raw, margin=self.options.margin, in_rounds=result.in_rounds)
+        return {system: self.allowance.turing(found[system]) for system in self.systems if system in found}
 
     @cached_property
     def judges(self) -> Estimate | None:

@@ -94,6 +94,7 @@ def _criterion_box(request: HttpRequest, report: Report, *, with_metrics: bool =
 def summary(request: HttpRequest, report: Report) -> HttpResponse:
     blocks = [
         _table(report, "results", _by_system(report)),
+        _table(report, "rounds", _by_system(report)),
         *([_plot(report, "means")] if report.entries else []),
         _table(
             report, "turing", lambda row, _: url_for(report, "texts", system=row.key, measure=TURING, order="highest")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from enum import Enum, auto
 
+from django.dispatch import Signal
 from django.utils import timezone
 
 from annotation.blind import sql
@@ -12,6 +13,8 @@ from annotation.blind.models import Assignment, Campaign, Item, Participant, Res
 
 Answers = Mapping[tuple[int, int], float]
 """Each value, by the ids of its candidate and criterion."""
+milestone_reached = Signal()
+"""The one way to the side that knows the authors, and nothing comes back along it."""
 
 
 class Outcome(Enum):
@@ -26,24 +29,27 @@ def stored_answers(response: Response) -> dict[tuple[int, int], float]:
     return {(each.candidate_id, each.criterion_id): each.value for each in response.answers.all()}
 
 
-@sql.writing()
 def submit(assignment: Assignment, answers: Answers, comments: Mapping[str, str] | None = None) -> Outcome:
     """Store answers. They are kept even when they are late."""
-    me = lock(assignment.participant)
-    outcome = _take(me, assignment, answers, dict(comments or {}))
-    save(me)
-    return outcome
+    return submit_and_claim(assignment, answers, comments or {}, claims=False)[0]
 
 
-@sql.writing()
 def submit_and_claim(
-    assignment: Assignment, answers: Answers, comments: Mapping[str, str]
+    assignment: Assignment, answers: Answers, comments: Mapping[str, str], *, claims: bool = True
 ) -> tuple[Outcome, Participant, Assignment | None]:
-    """Both steps for the price of one durable commit. Also returns the participant as they now are."""
-    me = lock(assignment.participant)
-    outcome = _take(me, assignment, answers, dict(comments))
-    following = lease(me) if may_rate(me) else None
-    save(me)
+    """Both steps for the price of one durable commit. Also returns the participant as they now are.
+
+    At a milestone nothing is claimed, because what comes next may be about to change.
+    """
+    with sql.writing():
+        me = lock(assignment.participant)
+        outcome = _take(me, assignment, answers, dict(comments))
+        at_milestone = me.campaign.milestone is not None and me.reached_rank >= me.campaign.milestone
+        following = lease(me) if claims and may_rate(me) and not at_milestone else None
+        save(me)
+    if at_milestone:
+        # The rating is safe by now. If this fails or is killed, the next rating tries again.
+        milestone_reached.send_robust(Campaign, campaign_id=me.campaign_id)
     return outcome, me, following
 
 

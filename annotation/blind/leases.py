@@ -109,8 +109,9 @@ def _assign(me: Participant, item: int, order: list[int], now: datetime) -> Assi
 def _open_slot(me: Participant, now: datetime) -> Slot | None:
     is_open, values = f"(held_until IS NULL OR held_until <= %s) AND {_remaining(me)}", (now, me.campaign_id, me.pk)
     take_one = "ORDER BY rank LIMIT 1" + sql.locking(skip_locked=True)
-    counts = me.lanes_seen
-    fewest = min(counts.values()) if len(counts) >= me.campaign.lanes else 0
+    closed = me.campaign.closed_lanes
+    counts = {lane: seen for lane, seen in me.lanes_seen.items() if int(lane) not in closed}
+    fewest = min(counts.values()) if len(counts) >= me.campaign.lanes - len(closed) else 0
     ahead = [int(lane) for lane, seen in counts.items() if seen >= fewest + _MOST_IMBALANCE]
     slot = sql.first(Slot, f"{is_open} {take_one}", *values)
     if slot is None or slot.lane not in ahead:

@@ -57,6 +57,9 @@ class Campaign(models.Model):
     source_count = models.PositiveIntegerField(default=0)
     lanes = models.PositiveIntegerField(default=1)
     rank_limit = models.BigIntegerField(default=1)
+    # Lanes that get no more slots, and the rank from which a rating may complete a round or a planned look.
+    closed_lanes = models.JSONField(default=list)
+    milestone = models.BigIntegerField(null=True)
 
     def __str__(self) -> str:
         return f"campaign {self.pk}"

@@ -19,5 +19,5 @@ def progress_of(me: Participant) -> Progress:
     checks = sum(1 / every for every in (campaign.attention_every, campaign.damaged_every) if every)
     most = max(min(round(real / (1 - checks)), campaign.max_items or 10**9), me.done + 1)
     # Slots go out in order of rank, so a rank says how much of the work is behind everyone.
-    shared = 0 if campaign.max_items else me.reached_rank / campaign.rank_limit
+    shared = 0 if campaign.max_items else min(0.99, me.reached_rank / campaign.rank_limit)
     return Progress(me.done, most, int(100 * max(me.done / most, shared)))

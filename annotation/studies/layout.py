@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice
 
+import numpy as np
 from django.db import connection
 from django.db.models import Count, Max
 
@@ -45,6 +46,7 @@ class _Screen:
     source: Source
     lane: int
     candidates: dict[str, Candidate]
+    seats: int
 
 
 @dataclass
@@ -56,12 +58,12 @@ class _Block:
 
 def add_items(study: Study, runs: Sequence[Run], keys: Sequence[str]) -> None:
     """Add whatever the study lacks for these systems on these sources. What is there stays as it is."""
-    layout, rows = _Layout(study), read_texts(runs, keys, study.cleanup)
+    layout, rows = _Layout(study, len(keys)), read_texts(runs, keys, study.cleanup)
     blocks = -(-len(keys) // _BLOCK)
     for chunk in chunks(enumerate(rows)):
         planned: dict[int, _Block] = defaultdict(_Block)
         for place, (example, texts) in chunk:
-            layout.plan(planned[place // _BLOCK], example, texts)
+            layout.plan(planned[place // _BLOCK], example, texts, layout.seats_at(place))
         with short_transaction(study):
             layout.store(planned)
     if connection.vendor == "postgresql":
@@ -74,8 +76,9 @@ def add_items(study: Study, runs: Sequence[Run], keys: Sequence[str]) -> None:
 
 
 class _Layout:
-    def __init__(self, study: Study) -> None:
-        self.study, self.campaign, self.seats = study, study.campaign, study.plan.ratings_per_item
+    def __init__(self, study: Study, sources: int) -> None:
+        self.study, self.campaign, self.allocation = study, study.campaign, study.plan.allocation_on(sources)
+        self.seats = self.allocation.seats(0)
         groups = groups_of(self.campaign.protocol, study.systems)
         self.groups = dict(zip(groups, chance.sample(range(len(groups)), len(groups)), strict=True))
         self.rotations: dict[tuple[int, int], Iterator[list[int]]] = {}
@@ -88,7 +91,11 @@ class _Layout:
                 shown.setdefault((origin.example_key, candidate.item_id), {})[candidate.text] = candidate
         self.screens = {(key, frozenset(candidates)): candidates for (key, _), candidates in shown.items()}
 
-    def plan(self, block: _Block, example: Example, texts: Mapping[str, Written]) -> None:
+    def seats_at(self, place: int) -> int:
+        """A search for the best gets its slots from `searching`, round by round."""
+        return 0 if self.study.finds_best else self.allocation.seats(place)
+
+    def plan(self, block: _Block, example: Example, texts: Mapping[str, Written], seats: int) -> None:
         paired = self.campaign.is_paired
         for group, lane in self.groups.items():
             members = [system for system in group if system in texts]
@@ -98,7 +105,7 @@ class _Layout:
             if all((example.key, system, opponents[system]) in self.placed for system in members):
                 continue
             shown = list(dict.fromkeys(texts[system].shown for system in members if texts[system].shown))
-            candidates = self._screen(block, example, shown, lane) if len(shown) > paired else {}
+            candidates = self._screen(block, example, shown, lane, seats) if len(shown) > paired else {}
             block.origins += (
                 Origin(
                     study=self.study,
@@ -112,13 +119,15 @@ class _Layout:
                 for system in members
             )
 
-    def _screen(self, block: _Block, example: Example, texts: Sequence[str], lane: int) -> dict[str, Candidate]:
+    def _screen(
+        self, block: _Block, example: Example, texts: Sequence[str], lane: int, seats: int
+    ) -> dict[str, Candidate]:
         if example.key not in self.sources:
             self.sources[example.key] = copy_source(self.study, example.source, example.answer)
             block.sources.append(self.sources[example.key])
         if (key := (example.key, frozenset(texts))) not in self.screens:
             self.screens[key] = {text: Candidate(text=text) for text in texts}
-            block.screens.append(_Screen(self.sources[example.key], lane, self.screens[key]))
+            block.screens.append(_Screen(self.sources[example.key], lane, self.screens[key], seats))
         return self.screens[key]
 
     def store(self, blocks: Mapping[int, _Block]) -> None:
@@ -141,11 +150,17 @@ class _Layout:
         for item, (number, screen) in zip(items, screens, strict=True):
             ids = [candidate.pk for candidate in screen.candidates.values()]
             orders = self.rotations.setdefault((screen.lane, len(ids)), _rotations(len(ids)))
-            for seat, order in enumerate(chance.sample(list(islice(orders, self.seats)), self.seats)):
+            for seat, order in enumerate(chance.sample(list(islice(orders, screen.seats)), screen.seats)):
                 rank = (number * self.seats + seat) * _RANKS + chance.randrange(_RANKS)
                 shown = json.dumps([ids[place] for place in order])
-                slots.append((self.campaign.pk, item.pk, seat, rank, screen.lane, shown, False))
-        insert(Slot, "campaign_id item_id seat rank lane order filled", slots)
+                slots.append((self.campaign.pk, item.pk, seat, rank, screen.lane, shown))
+        insert_slots(slots)
+
+
+def insert_slots(slots: Sequence[tuple[int, int, int, int, int, str]]) -> None:
+    """Each is its campaign, item, seat, rank, lane, and its candidates from left to right as JSON."""
+    if slots:
+        insert(Slot, "campaign_id item_id seat rank lane order filled", [(*each, False) for each in slots])
 
 
 def _rotations(size: int) -> Iterator[list[int]]:
@@ -156,14 +171,15 @@ def _rotations(size: int) -> Iterator[list[int]]:
             yield first[shift:] + first[:shift]
 
 
-def annotators_needed(study: Study) -> int:
-    """The fewest people who can fill the study, if each does all that they may."""
-    campaign, seats = study.campaign, study.plan.ratings_per_item
-    needed = seats
+def annotators_needed(study: Study, ratings: int) -> int:
+    """The fewest people who can give the study so many ratings, if each does all that they may."""
+    campaign = study.campaign
+    allocation = study.plan.allocation_on(max(1, campaign.source_count))
+    needed = int(np.bincount(allocation.places).max()) if study.finds_best else allocation.seats(0)
     if campaign.each_source_once:
         per_source = campaign.items.filter(kind=Item.Kind.REAL).values("source").annotate(screens=Count("pk"))
         needed *= per_source.aggregate(most=Max("screens"))["most"] or 1
     if quota := campaign.max_items:
         checks = sum(-(-quota // every) for every in (campaign.attention_every, campaign.damaged_every) if every)
-        needed = max(needed, -(-campaign.size * seats // max(1, quota - checks)))
+        needed = max(needed, -(-ratings // max(1, quota - checks)))
     return needed

@@ -19,6 +19,11 @@ class Study(models.Model):
     # The clean-up steps that its texts got, and each later addition of systems or sources.
     cleanup = models.JSONField(default=list)
     extensions = models.JSONField(default=list)
+    # What `steering` has decided: who left after each round of a search for the best, and each planned look.
+    rounds = models.JSONField(default=list)
+    looks = models.JSONField(default=list)
+    # In a search for the best, the system that each lane stands for.
+    lanes = models.JSONField(default=list)
     # How many sources the sample was drawn from, and how many were out because some system never tried them.
     sources_eligible = models.PositiveIntegerField(null=True)
     sources_uncovered = models.PositiveIntegerField(default=0)
@@ -42,6 +47,15 @@ class Study(models.Model):
     @property
     def plan(self) -> Design:
         return Design.model_validate(self.design)
+
+    @property
+    def finds_best(self) -> bool:
+        return bool(self.design.get("budget"))
+
+    @property
+    def still_in(self) -> list[str]:
+        left = {system for each in self.rounds for system in each["left"]}
+        return [system for system in self.systems if system not in left]
 
     def pseudonym(self, number: int) -> str:
         return f"{'simulated' if self.simulated else 'annotator'}-{number}"

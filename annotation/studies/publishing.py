@@ -8,11 +8,14 @@ from django.conf import settings
 from django.db import transaction
 
 from annotation.blind.models import Campaign, Criterion, Response, new_token
+from annotation.studies import searching
 from annotation.studies.checks import add_checks
 from annotation.studies.layout import add_items
 from annotation.studies.models import Study
+from annotation.studies.running import locked
 from annotation.studies.sampling import draw_sample, finished_runs, read_texts
 from annotation.studies.staged import new_study
+from annotation.studies.steering import set_milestone
 from eliteplm.blinding import STEPS, choose_steps
 from eliteplm.blinding.cleanup import UNKNOWN
 from eliteplm.design import Design, complete
@@ -66,18 +69,10 @@ def is_frozen(study: Study) -> bool:
     )
 
 
-def _locked(study: Study) -> Study:
-    return (
-        Study.objects.select_for_update(no_key=True, of=["self", "campaign"])
-        .select_related("campaign")
-        .get(pk=study.pk)
-    )
-
-
 @transaction.atomic
 def revise_study(study: Study, design: Design, *, by: str = "") -> Study:
     """Change a study's design. Once it is frozen, only the crowd settings can change. Links stay valid."""
-    study = _locked(study)
+    study = locked(study)
     before = design_of(study)
     design = complete(design, get_task(get_dataset(design.dataset).task))
     changed = [key for key, value in design if value != getattr(before, key)]
@@ -106,7 +101,7 @@ def change_design(study: Study, *, by: str = "", **changes: Any) -> Study:
 @transaction.atomic
 def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0, by: str = "") -> Study:
     """Add systems on the same sources, further sources for all systems, or both."""
-    study = _locked(study)
+    study = locked(study)
     before = design_of(study)
     if study.imported or study.simulated or study.dataset is None:
         raise InputError(f"People do not rate in {study.name!r}, so it cannot be extended.")
@@ -128,6 +123,8 @@ def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0,
         )
     if not is_frozen(study):
         return revise_study(study, design, by=by)
+    if study.finds_best:
+        raise InputError("The rounds of a search for the best are fixed once it has begun. Copy the study instead.")
     if systems and design.protocol == "side-by-side":
         raise InputError("Another system would change screens that people have rated. Copy the study instead.")
     if systems and (late := [step for step in _steps(design, runs, keys) if step not in study.cleanup]):
@@ -144,6 +141,7 @@ def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0,
     study.save()
     study.campaign.participants.update(lanes_seen={})
     add_items(study, runs, [*keys, *further])
+    set_milestone(study)
     added = [*design.systems[len(before.systems) :], *([count(sources, "source")] if sources else [])]
     study.events.create(by=by, action="extended", detail=listing(added))
     return study
@@ -175,6 +173,9 @@ def _build(study: Study, design: Design) -> None:
     add_items(study, runs, keys)
     if not campaign.size:
         raise InputError("The sampled outputs are all empty, failed or identical, so there is nothing to rate.")
+    if study.finds_best:
+        searching.begin(study)
+    set_milestone(study)
     spare = drawn.keys[len(keys) * design.each_source_once :]
     if not spare and (design.attention_every or design.damaged_every):
         raise InputError("Where each source is seen once, checks need sources of their own. Draw a smaller sample.")

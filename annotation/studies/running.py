@@ -20,8 +20,21 @@ def get_study(name: str) -> Study:
         raise unknown("study", name, Study.objects.values_list("name", flat=True)) from None
 
 
+def locked(study: Study) -> Study:
+    """The study as it is now, for this transaction alone."""
+    rows = Study.objects.select_for_update(no_key=True, of=["self", "campaign"])
+    return rows.select_related("campaign").get(pk=study.pk)
+
+
+@transaction.atomic
 def open_study(study: Study, *, by: str = "") -> None:
+    """A closed study has shown its verdicts, so opening it for more ratings is on record as an extension."""
     _check_takes_people(study)
+    now, done = locked(study), completion_of(study)
+    is_known = any(each["after_ratings"] == done.filled for each in now.extensions)
+    if now.campaign.status == Campaign.Status.CLOSED and 0 < done.filled < done.wanted and not is_known:
+        study.extensions = [*now.extensions, {"systems": [], "sources": 0, "after_ratings": done.filled}]
+        study.save(update_fields=["extensions"])
     _set_status(study, Campaign.Status.OPEN, "opened", by)
 
 

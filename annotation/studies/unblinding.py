@@ -83,6 +83,11 @@ class Results:
             )
         return found
 
+    @property
+    def deciding(self) -> Question:
+        """The question that rounds and looks go by."""
+        return {each.key: each for each in self.questions}[self.study.design["criterion"]]
+
     def ratings(self, question: Question) -> Ratings:
         """Its counted ratings. An empty or failed output gets the lowest score, and "machine"."""
         key, factor = question.key, 1 if question.kind in ("scale", "choice") else 100
@@ -142,7 +147,19 @@ def unblind(study: Study, *, counting: Collection[str] = ("counted",)) -> Result
         )
     for entry in entries.values():
         entry.counted = [judgment for judgment in entry.judgments if judgment.status in counting]
-    return Results(study, list(questions.values()), list(entries.values()))
+    found = list(entries.values())
+    return Results(study, list(questions.values()), _in_contention(study, found) if study.finds_best else found)
+
+
+def _in_contention(study: Study, entries: list[Entry]) -> list[Entry]:
+    """Each system's texts for the sources that a search reached while it was in.
+
+    Beyond those it would be scored only where it wrote nothing, or the same as another system.
+    """
+    places = {source: place for place, source in enumerate(dict.fromkeys(each.source for each in entries), 1)}
+    reached = max((places[each.source] for each in entries if each.judgments), default=0)
+    reach = {system: each["sources"] for each in study.rounds for system in each["left"]}
+    return [each for each in entries if places[each.source] <= reach.get(each.system, reached)]
 
 
 def _judgments(study: Study, questions: dict[int, Question]) -> dict[int, list[Judgment]]:

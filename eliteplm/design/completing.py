@@ -6,11 +6,13 @@ from typing import Any
 
 import yaml
 
+from eliteplm.budget.allocation import FIND_BEST
 from eliteplm.design.schema import PAIRED, Design, RubricEntry
 from eliteplm.documents import load_yaml, validate
-from eliteplm.errors import InputError
+from eliteplm.errors import InputError, unknown
 from eliteplm.names import GOLD
 from eliteplm.readers import InputFile
+from eliteplm.stats.sequential import contenders
 from eliteplm.tasks import COHERENCE, PREFERENCES, TURING, TURING_QUESTION, TURING_VALUES, Question, Task
 
 MOST_SIDE_BY_SIDE = 6
@@ -69,7 +71,34 @@ def complete(design: Design, task: Task) -> Design:
         raise InputError("For damaged texts, name in damaged_on a question of the rubric on which nonsense scores low.")
     for number in range(len(design.practice)):
         expected_in_practice(design, number)
-    return design
+    _check_spending(design)
+    return design.model_copy(update={"criterion": _deciding(design)})
+
+
+def _check_spending(design: Design) -> None:
+    searches = design.allocation == FIND_BEST
+    problems = {
+        "“Find the best” needs a budget, in ratings.": searches and not design.budget,
+        "A budget is for “find the best”. Otherwise the sample sets the size.": design.budget and not searches,
+        "“Find the best” shows one text at a time.": searches and design.protocol != "single",
+        "“Find the best” takes at least three systems besides Gold.": searches and len(contenders(design.systems)) < 3,
+        "“Find the best” has rounds in place of planned looks.": searches and design.looks,
+        "Planned looks take at least two systems.": design.looks and len(design.systems) < 2,
+    }
+    if problem := next((text for text, holds in problems.items() if holds), None):
+        raise InputError(problem)
+
+
+def _deciding(design: Design) -> str:
+    """The question that rounds and looks go by: unless one is named, the last on which higher is better."""
+    if not (design.budget or design.looks):
+        return ""
+    usable = [each.key for each in design.rubric if each.kind not in ("choice", "comment")]
+    if not usable:
+        raise InputError("Rounds and looks need a question on which higher is better.")
+    if design.criterion and design.criterion not in usable:
+        raise unknown("criterion that can decide", design.criterion, usable)
+    return design.criterion or sorted(usable, key=lambda key: key != TURING)[-1]
 
 
 def _entry(entry: RubricEntry, protocol: str, task: Task) -> RubricEntry:

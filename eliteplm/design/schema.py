@@ -6,8 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from eliteplm.blinding import STEPS
+from eliteplm.budget.allocation import Allocation
 from eliteplm.documents import Document, Name, Text
 from eliteplm.names import is_reserved
+from eliteplm.stats.sequential import contenders
 from eliteplm.tasks import MOST_CHOICES, Question
 
 PROTOCOLS = {
@@ -118,6 +120,11 @@ class Design(Document):
     protocol: Literal["single", "side-by-side", "pairwise", "paired-turing"] = "single"
     sample: Annotated[int, Field(ge=1, le=10**9)] = DEFAULT_SAMPLE
     ratings_per_item: Annotated[int, Field(ge=1, le=100)] = 3
+    overlap_percent: Annotated[int, Field(ge=0, le=100)] = 0
+    allocation: Literal["uniform", "find-best"] = "uniform"
+    budget: Quota | None = None
+    looks: Annotated[int, Field(ge=0, le=9)] = 0
+    criterion: Label = ""
     seed: Annotated[int, Field(ge=0, le=2**32)] = 0
     each_source_once: bool = False
     language: Annotated[str, Field(pattern=r"^([a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8}){0,3})?$")] = ""
@@ -132,6 +139,12 @@ class Design(Document):
     damaged_every: Every = 0
     damaged_on: Label = ""
     crowd: Crowd = Crowd()
+
+    def allocation_on(self, sources: int) -> Allocation:
+        yardsticks = len(self.systems) - len(contenders(self.systems))
+        return Allocation(
+            len(self.systems), sources, self.ratings_per_item, self.overlap_percent, self.budget, yardsticks
+        )
 
     @field_validator("cleanup")
     @classmethod

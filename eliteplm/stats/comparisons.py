@@ -49,6 +49,21 @@ def compare(statistics: Mapping[str, Statistic], systems: Sequence[str]) -> list
     return corrected([compare_two(a, b, statistics) for a, b in combinations(systems, 2)])
 
 
+def compare_on_shared_sources(ratings: Ratings, systems: Sequence[str]) -> list[Comparison]:
+    """Test each pair only where both were rated, and so by the same crowd in the same company of other texts."""
+    rated = np.zeros((len(ratings.systems), len(ratings.sources)), dtype=np.bool_)
+    rated[ratings.system, ratings.source] = True
+    own = dict(zip(ratings.systems, rated, strict=True))
+    known: dict[bytes, dict[str, Statistic]] = {}
+    comparisons = []
+    for a, b in combinations(systems, 2):
+        shared = own[a] & own[b] if a in own and b in own else rated.any(axis=0)
+        if (key := shared.tobytes()) not in known:
+            known[key] = mean_statistics(ratings.where(shared[ratings.source]))
+        comparisons.append(compare_two(a, b, known[key]))
+    return corrected(comparisons)
+
+
 def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
     adjusted = iter(holm([each.p for each in comparisons if each.p is not None]))
     return [each if each.p is None else replace(each, p_adjusted=next(adjusted)) for each in comparisons]

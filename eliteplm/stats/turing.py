@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from eliteplm.names import GOLD
-from eliteplm.stats.comparisons import LEVEL, Comparison, compare, holm
+from eliteplm.stats.comparisons import LEVEL, Comparison, compare, compare_on_shared_sources, holm
 from eliteplm.stats.estimate import YES_OR_NO, Estimate
 from eliteplm.stats.means import mean_statistics
 from eliteplm.stats.preferences import Preferences
@@ -44,19 +44,27 @@ class TuringResult:
         return parts | {"verdict": self.verdict}
 
 
-def turing_test(ratings: Ratings, *, margin: float = DEFAULT_MARGIN, gold: str = GOLD) -> dict[str, TuringResult]:
+def turing_test(
+    ratings: Ratings, *, margin: float = DEFAULT_MARGIN, gold: str = GOLD, in_rounds: bool = False
+) -> dict[str, TuringResult]:
     """Compare each system with Gold, on ratings of 100 (human) or 0 (machine). Empty without Gold's ratings.
 
     Failing to find a difference proves nothing, so "indistinguishable" needs a test of its own: two one-sided
     tests (Schuirmann 1987) that the gap is inside the margin, with Holm's correction over the systems.
+    `in_rounds` sets each against Gold only on the sources that both were rated on.
     """
     statistics = mean_statistics(ratings)
     if gold not in statistics:
         return {}
     systems = [system for system in ratings.systems if system != gold]
     # Corrected over all pairs, so that a verdict never contradicts the table of comparisons.
-    judged = mean_statistics(ratings.where(ratings.rater >= 0))
-    return _results(statistics, compare(statistics, [*systems, gold]), compare(judged, [*systems, gold]), margin, gold)
+    tests, judged = (
+        compare_on_shared_sources(each, [*systems, gold])
+        if in_rounds
+        else compare(mean_statistics(each), [*systems, gold])
+        for each in (ratings, ratings.where(ratings.rater >= 0))
+    )
+    return _results(statistics, tests, judged, margin, gold)
 
 
 def paired_turing_test(

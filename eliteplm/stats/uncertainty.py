@@ -41,6 +41,14 @@ class Clusters:
         return Clusters(self.pull - other.pull, self.share + other.share)
 
 
+def two_way(sources: tuple[float, float], raters: tuple[float, float], cells: float) -> tuple[float, float]:
+    """Join the variances by source and by rater. Each comes, like the result, with its degrees of freedom."""
+    noise = sum(variance**2 / freedom for variance, freedom in (sources, raters))
+    # The two-way sum can come out below either one-way variance, or below zero.
+    variance = max(sources[0] + raters[0] - cells, sources[0], raters[0])
+    return variance, min(sources[1], max(variance**2 / noise, raters[1])) if noise > 0 else sources[1]
+
+
 @dataclass(frozen=True)
 class Statistic:
     """A value with all that its interval needs. Subtracting two pairs them by source and by rater."""
@@ -79,11 +87,9 @@ class Statistic:
         variance = self.sources.variance
         freedom = min(self.sources.degrees_of_freedom, 2.0 * (self.fewest_sources - 1))
         if self.raters and self.cells and self.scope == RATERS_IN_GENERAL:
-            noise = variance**2 / freedom + self.raters.variance**2 / self.raters.degrees_of_freedom
-            # The two-way sum can come out below either one-way variance, or below zero.
-            variance = max(variance + self.raters.variance - self.cells.variance, variance, self.raters.variance)
-            if noise > 0:
-                freedom = min(freedom, max(variance**2 / noise, self.raters.degrees_of_freedom))
+            variance, freedom = two_way(
+                (variance, freedom), (self.raters.variance, self.raters.degrees_of_freedom), self.cells.variance
+            )
         # Identical ratings show no spread, yet the next source may differ: allow one that does by one step.
         return max(math.sqrt(variance), self.scale.step / self.fewest_sources), freedom
 

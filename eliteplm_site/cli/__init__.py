@@ -26,7 +26,7 @@ _COMMANDS = {
     "outputs": ("data", "Import or export systems' outputs.", "import bart.txt --dataset news --system bart"),
     "score": ("results", "Show each system's automatic scores.", "--dataset news"),
     "metrics": ("metrics", "Add BERTScore, or your own metric's scores.", "import comet.csv --dataset news"),
-    "study": ("study", "Design, audit and run a study.", "create pilot --dataset news --systems t5,gold"),
+    "study": ("study", "Plan, design, audit and run a study.", "create pilot --dataset news --systems t5,gold"),
     "annotators": ("annotators", "Follow, exclude, erase and pay annotators.", "list pilot"),
     "ratings": (
         "ratings",

@@ -9,6 +9,7 @@ from django.db import transaction
 from annotation.blind.models import Campaign, new_token
 from annotation.studies.auditing import audit_study
 from annotation.studies.bundle import export_bundle
+from annotation.studies.course import describe_course
 from annotation.studies.layout import annotators_needed
 from annotation.studies.models import Study
 from annotation.studies.publishing import change_design, copy_study, design_of, extend_study, publish, revise_study
@@ -28,6 +29,7 @@ from eliteplm.documents import validate
 from eliteplm.errors import InputError
 from eliteplm.readers import InputFile
 from eliteplm.wording import count
+from eliteplm_site.cli.budget import plan, simulate, spending_options
 from eliteplm_site.cli.console import (
     POSITIVE,
     SEED,
@@ -44,7 +46,7 @@ from generation.datasets import get_dataset
 from generation.models import Dataset, Run
 from reporting.formats import FORMATS, json_text
 
-study = Group("study", help="Design, audit and run a study.")
+study = Group("study", [plan, simulate], help="Plan, design, audit and run a study.")
 
 
 @study.command("create")
@@ -53,7 +55,7 @@ study = Group("study", help="Design, audit and run a study.")
 @click.option("--systems", metavar="A,B,gold", help="gold is the data set's references.")
 @click.option("--protocol", type=click.Choice(list(PROTOCOLS)), help="[default: single]")
 @click.option("--sample", type=POSITIVE, metavar="N", help="Sources to draw.  [default: 500]")
-@click.option("--ratings-per-item", type=int, metavar="N", help="[default: 3]")
+@spending_options
 @click.option("--seed", type=SEED, metavar="N", help="Decides which sources are drawn.  [default: 0]")
 @click.option("--each-source-once", is_flag=True, default=None, help="No annotator sees a source twice.")
 @click.option(
@@ -85,11 +87,10 @@ def _summary(made: Study) -> str:
         tell(f"Note: {count(absent, 'empty or failed output')} will get the lowest score instead of being shown.")
     if made.sources_uncovered:
         tell(f"Note: left out {count(made.sources_uncovered, 'source')} that only some of the systems cover.")
-    return (
-        f"{count(made.campaign.source_count, 'source')}, {count(made.campaign.size, 'item')}, "
-        f"{count(completion_of(made).wanted, 'rating')} wanted, from at least "
-        f"{count(annotators_needed(made), 'annotator')}."
-    )
+    wanted, sources = completion_of(made).wanted, count(made.campaign.source_count, "source")
+    size = f"up to {sources}" if made.finds_best else f"{sources}, {count(made.campaign.size, 'item')}"
+    people = count(annotators_needed(made, wanted), "annotator")
+    return " ".join([f"{size}, {count(wanted, 'rating')} wanted, from at least {people}.", *describe_course(made)])
 
 
 @study.command("validate")

@@ -7,10 +7,11 @@ from eliteplm.errors import unknown
 from eliteplm.tables import Table
 from reporting.notes import warnings
 from reporting.report import Report
-from reporting.tables import agreement, comparisons, items, protocols, results, tracking
+from reporting.tables import agreement, comparisons, items, protocols, results, rounds, tracking
 
 TABLES: dict[str, tuple[str, Callable[[Report], Table]]] = {
     "results": ("Results", results.main_table),
+    "rounds": ("Rounds", rounds.round_table),
     "turing": ("Turing test", comparisons.turing_table),
     "strengths": ("Bradley-Terry strengths", protocols.strength_table),
     "with-excluded": ("Without the exclusions", protocols.exclusion_table),

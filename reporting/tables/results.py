@@ -71,14 +71,21 @@ def main_table(report: Report) -> Table:
         "A tie counts as half a win." if study.campaign.protocol == "pairwise" else "",
         "Metrics are over the rated sample." if metrics else "",
         "Empty or failed outputs get the lowest score." if absences else "",
+        "Systems that left the search early have fewer ratings and take no mark; the intervals allow for the selection."
+        if study.rounds
+        else "",
         "The highest model is in bold and the second underlined, which is no test of significance.",
     ]
+    ranked = mark_best(
+        [row for row in rows if row.key in study.still_in], [each for each in scored if each.key not in unranked]
+    )
+    marked = {row.key: row for row in ranked}
     return Table(
         caption=" ".join(filter(None, caption)),
         heading=SYSTEM,
         columns=[*tallies, *scored],
         rows=[
-            *mark_best(rows, [each for each in scored if each.key not in unranked]),
+            *(marked.get(row.key, row) for row in rows),
             *([agreement] if criteria else []),
         ],
         notes=notes(report),

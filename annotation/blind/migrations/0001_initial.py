@@ -48,6 +48,8 @@ class Migration(migrations.Migration):
                 ("source_count", models.PositiveIntegerField(default=0)),
                 ("lanes", models.PositiveIntegerField(default=1)),
                 ("rank_limit", models.BigIntegerField(default=1)),
+                ("closed_lanes", models.JSONField(default=list)),
+                ("milestone", models.BigIntegerField(null=True)),
             ],
         ),
         migrations.CreateModel(

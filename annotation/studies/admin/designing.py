@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from annotation.studies.admin import forms
 from annotation.studies.admin.frame import find, tab
+from annotation.studies.admin.planner import PlannerForm
 from annotation.studies.auditing import audit_study
 from annotation.studies.models import Study
 from annotation.studies.publishing import (
@@ -58,6 +59,9 @@ def create(request: HttpRequest) -> HttpResponse:
         title=f"Create a study of {dataset}",
         lead="Annotators never learn who wrote a text. The study starts as a draft, which you can edit and preview.",
         verb="Create the study",
+        template="studies/create.html",
+        dataset=dataset,
+        planner=PlannerForm(),
     )
 
 
@@ -131,7 +135,8 @@ def extend(request: HttpRequest, pk: int) -> HttpResponse:
         forms.ExtendForm(study.dataset, study.systems, **posted(request)),
         lambda form: _to_overview(extend_study(study, by=request.user.get_username(), **form.cleaned_data)),
         title=f"Extend {study}",
-        lead="The ratings so far stay, and the report says what was added. A system that is added late is rated "
+        lead="The ratings so far stay. The report says what was added, and its tests grow stricter, because you have "
+        "seen the results. A system that is added late is rated "
         "mostly on its own, so annotators may judge it by other standards.",
         verb="Extend",
     )

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from eliteplm.budget.allocation import FIND_BEST, UNIFORM
 from eliteplm.design import PROTOCOLS, Design
 from eliteplm.design.schema import DEFAULT_SAMPLE
 from eliteplm.names import GOLD, MAX_LENGTH
@@ -30,6 +31,16 @@ class Lines(Prose):
         return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
 
 
+class Whole(forms.IntegerField):
+    """Empty means 0."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, initial=0, min_value=0, **options)
+
+    def clean(self, value: Any) -> int:
+        return super().clean(value) or 0
+
+
 def _system_choices(field: forms.Field, dataset: Dataset, *, without: list[str]) -> list[str]:
     """Offer the data set's systems, and return those that have outputs."""
     runs = sorted(dataset.runs.exclude(system__in=without).order_by("pk"), key=lambda run: run.system == GOLD)
@@ -52,7 +63,36 @@ class SampleForm(forms.Form):
         help_text="Drawn at random, the same for every system. If there are fewer, all are taken.",
     )
     ratings_per_item = forms.IntegerField(
-        label="Ratings for each item", initial=3, min_value=1, max_value=100, help_text="Agreement needs two or more."
+        label="Ratings for each item",
+        initial=3,
+        min_value=1,
+        max_value=100,
+        help_text="Agreement needs two, or an overlap.",
+    )
+    overlap_percent = Whole(
+        label="Overlap, in percent", max_value=100, help_text="So many of the sources are rated at least twice."
+    )
+    allocation = forms.TypedChoiceField(
+        label="Where the ratings go",
+        choices={UNIFORM: "Evenly to all systems", FIND_BEST: "Find the best: in rounds, to those still in contention"},
+        initial=UNIFORM,
+        required=False,
+        empty_value=UNIFORM,
+        widget=forms.RadioSelect,
+    )
+    budget = forms.IntegerField(
+        label="Budget, in ratings",
+        required=False,
+        min_value=1,
+        help_text="The numbers of sources and of ratings for each item are then only limits.",
+    )
+    looks = Whole(
+        label="Planned looks",
+        max_value=9,
+        help_text="At each, the study stops early if one system is clearly the best.",
+    )
+    criterion = forms.CharField(
+        label="Deciding question", required=False, help_text="For rounds and looks: its key. Empty for overall."
     )
     each_source_once = forms.BooleanField(
         label="Show each annotator a source only once",
@@ -65,9 +105,13 @@ class SampleForm(forms.Form):
         super().__init__(**options)
         self.fields["systems"].initial = _system_choices(self.fields["systems"], dataset, without=[])
 
+    def clean(self) -> None:
+        """The page hides what does not apply to the chosen allocation."""
+        self.cleaned_data |= {"looks": 0} if self.cleaned_data.get("allocation") == FIND_BEST else {"budget": None}
+
 
 class StudyForm(SampleForm):
-    advanced = ("each_source_once", "seed")
+    advanced = ("looks", "criterion", "each_source_once", "seed")
     field_order = ["name", "protocol"]
 
     name = forms.CharField(max_length=MAX_LENGTH, help_text="For you only. Annotators never see it.")

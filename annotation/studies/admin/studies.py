@@ -13,10 +13,11 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from annotation.studies.admin import designing, imports, monitor
+from annotation.studies.admin import designing, imports, monitor, planner
 from annotation.studies.admin.frame import base_url, find, tab
 from annotation.studies.admin.preview import preview
 from annotation.studies.bundle import export_bundle
+from annotation.studies.course import describe_course
 from annotation.studies.exporting import export_ratings
 from annotation.studies.layout import annotators_needed
 from annotation.studies.models import Study
@@ -60,11 +61,13 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     study = find(pk)
     participants = study.campaign.participants.filter(by_open_link=False, erased=False).order_by("pk")
     shown = Paginator(participants, 50).get_page(request.GET.get("page"))
+    completion = completion_of(study)
     context = {
-        "needed": study.design and annotators_needed(study),
+        "needed": study.design and annotators_needed(study, completion.wanted),
+        "course": describe_course(study),
         "protocol": PROTOCOLS[study.campaign.protocol],
         "open_link": open_link_of(study, base_url(request)),
-        "completion": completion_of(study),
+        "completion": completion,
         "sample": _sample_table(study),
         "page": shown,
         "annotators": [(participant, link_of(participant, base_url(request))) for participant in shown],
@@ -114,6 +117,7 @@ class StudyAdmin(PagesAdmin):
     search_fields = ["name"]
     pages = {
         "add": ("add/", designing.create, "add"),
+        "planner": ("add/<int:pk>/plan/", planner.panel, "add"),
         "from_file": ("from-file/", designing.from_file, "add"),
         "design": ("<int:pk>/design/", designing.edit, "view"),
         "design_file": ("<int:pk>/design/file/", designing.design_file, "view"),

@@ -33,12 +33,27 @@ class Extension(Document):
     after_ratings: Count
 
 
+class Round(Document):
+    after_ratings: Count
+    sources: Count
+    left: list[Name]
+
+
+class Look(Document):
+    after_ratings: Count
+    share: Annotated[float, Field(gt=0, lt=1)]
+    risk: Annotated[float, Field(gt=0, le=0.05)]
+    stopped: bool
+
+
 class Facts(Document):
     """Fields of `Study`."""
 
     systems: list[Name]
     cleanup: list[Name]
     extensions: list[Extension]
+    rounds: list[Round] = []
+    looks: list[Look] = []
     sources_eligible: Count | None
     sources_uncovered: Count
     simulated: bool

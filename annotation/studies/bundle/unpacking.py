@@ -17,6 +17,7 @@ from annotation.blind.models import (
     Source,
 )
 from annotation.studies.bundle import schema
+from annotation.studies.course import allowance_of, describe_course
 from annotation.studies.models import Origin, Study
 from annotation.studies.unblinding import unblind
 from eliteplm.blinding import STEPS
@@ -144,7 +145,11 @@ def _store(bundle: schema.Bundle, name: str) -> Study:
                 Answer(response=response, candidate=candidates[each.item, place], criterion=criteria[key], value=value)
             )
     Answer.objects.bulk_create(answers, _BATCH)
-    unblind(study)  # fails here, not in the report, if an opponent or a position is missing
+    # These fail here, not in the report, if an opponent, a position or the deciding criterion is missing.
+    results = unblind(study)
+    if describe_course(study):
+        results.ratings(results.deciding)
+        allowance_of(study, len(responses))
     return study
 
 

@@ -31,3 +31,13 @@ document.addEventListener("click", ({ target }) => {
   total.value = Number(total.value) + 1;
   template.previousElementSibling.querySelector("input, textarea").focus();
 });
+
+// Puts the planner's advice into the study form.
+document.addEventListener("click", ({ target }) => {
+  if (!target.dataset.fill) return;
+  const fields = Object.entries(JSON.parse(target.dataset.fill)).map(([name, value]) =>
+    Object.assign(document.getElementById(`id_${name}`), { value }),
+  );
+  fields[0].focus();
+  fields[0].dispatchEvent(new Event("change", { bubbles: true }));
+});

@@ -1,0 +1,94 @@
+"""The slots of a search for the best.
+
+Whatever is left of the budget always lies ready as slots, shared evenly among the systems still in. So nobody waits
+for a round to end, and the slots never outnumber the budget, even if no round is ever decided.
+"""
+
+import json
+from bisect import bisect_right
+
+from django.db.models import Q
+
+from annotation.studies.layout import chance, insert_slots
+from annotation.studies.models import Study
+from eliteplm.budget.allocation import Allocation
+from generation.staging import chunks
+
+_RANKS = 2**20
+_BLOCK = 10
+Text = tuple[int, int]
+"""An item and its candidate."""
+
+
+def allocation_of(study: Study) -> Allocation:
+    return study.plan.allocation_on(study.campaign.source_count)
+
+
+def _texts(study: Study) -> list[dict[str, Text]]:
+    """For each source in the order of the draw, the systems that have something to show."""
+    found: dict[str, dict[str, Text]] = {}
+    rows = study.origins.order_by("pk").values_list("example_key", "system", "candidate__item", "candidate")
+    for key, system, item, candidate in rows:
+        found.setdefault(key, {}).update({system: (item, candidate)} if candidate else {})
+    return list(found.values())
+
+
+def _ranks(allocation: Allocation, turn: int) -> range:
+    """A rank is a place in the budget, so that progress looks steady. Turns are shuffled in blocks within a round."""
+    ends = [0, *(each.depth for each in allocation.rounds[:-1]), 2**62]
+    start, end = ends[bisect_right(ends, turn) - 1 :][:2]
+    first = turn - (turn - start) % _BLOCK
+    return range(*(_RANKS * allocation.spent_by(depth) for depth in (first, min(first + _BLOCK, end))))
+
+
+def begin(study: Study) -> None:
+    campaign, budget = study.campaign, allocation_of(study).ratings
+    study.lanes = chance.sample(study.systems, len(study.systems))
+    campaign.size, campaign.rank_limit = min(campaign.size, budget), budget * _RANKS
+    campaign.save(update_fields=["size", "rank_limit"])
+    study.save(update_fields=["lanes"])
+    _spread(study, _texts(study))
+
+
+def end_round(study: Study, leaving: list[str], *, after_ratings: int) -> None:
+    """Move the free slots of these systems to the rest. What someone holds stays, and counts."""
+    campaign, texts = study.campaign, _texts(study)
+    staying = [system for system in study.still_in if system not in leaving]
+    kept = {own[system][0] for own in texts for system in staying if system in own}
+    dropped = {own[system][0] for own in texts for system in leaving if system in own} - kept
+    for items in chunks(dropped):
+        campaign.slots.filter(item__in=items, holder=None, filled=False).delete()
+    touched = set(campaign.slots.filter(Q(filled=True) | ~Q(holder=None)).values_list("item", flat=True))
+    reached = [place for place, own in enumerate(texts, 1) if any(item in touched for item, _ in own.values())]
+    study.rounds.append({"after_ratings": after_ratings, "sources": max(reached, default=0), "left": leaving})
+    campaign.closed_lanes += map(study.lanes.index, leaving)
+    campaign.save(update_fields=["closed_lanes"])
+    study.save(update_fields=["rounds"])
+    _spread(study, texts)
+
+
+def _spread(study: Study, texts: list[dict[str, Text]]) -> None:
+    """Add whole turns for the systems still in, as far as the budget goes."""
+    allocation, present = allocation_of(study), set(study.campaign.slots.values_list("item", "seat"))
+    lanes = {system: study.lanes.index(system) for system in study.still_in}
+    slots: list[tuple[int, int, int, int, int, str]] = []
+    for turn, (place, seat) in enumerate(allocation.turns()):
+        shown = {text: lanes[system] for system, text in texts[place].items() if system in lanes}
+        missing = [text for text in shown if (text[0], seat) not in present]
+        if len(present) + len(slots) + len(missing) > allocation.ratings:
+            break
+        ranks = _ranks(allocation, turn)
+        slots += [
+            (study.campaign_id, text[0], seat, chance.choice(ranks), shown[text], json.dumps([text[1]]))
+            for text in missing
+        ]
+    insert_slots(slots)
+
+
+def ratings_due(study: Study) -> int | None:
+    """How many ratings end the present round. None in the last."""
+    allocation = allocation_of(study)
+    if len(study.rounds) + 1 >= len(allocation.rounds):
+        return None
+    spent = allocation.spent_by(allocation.rounds[len(study.rounds)].depth)
+    return study.campaign.slots.filter(rank__lt=spent * _RANKS).count()

@@ -1,0 +1,116 @@
+"""End a round, or take a planned look, when enough ratings are in.
+
+Everything follows from what is stored, and a decision is one transaction. So it is safe to try at any time, from any
+process, and again after a crash.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from annotation.blind import sql
+from annotation.blind.models import Campaign
+from annotation.studies import searching
+from annotation.studies.course import look_risk
+from annotation.studies.models import Study
+from annotation.studies.running import Completion, close_study, completion_of, locked
+from annotation.studies.snapshots import is_large
+from annotation.studies.unblinding import Results, unblind
+from eliteplm.budget.allocation import best_first, item_means
+from eliteplm.stats import Scale, compare_systems
+from eliteplm.stats.sequential import Allowance, clear_winner, contenders, planned_shares
+from eliteplm.stats.uncertainty import MIN_RATERS
+from eliteplm.wording import listing
+from generation.jobs.attempt import Attempt
+from generation.jobs.queue import queue_job
+from generation.models import Job
+
+_BY = "the plan"
+
+
+def _ratings_due(study: Study) -> int | None:
+    if study.finds_best:
+        return searching.ratings_due(study)
+    last = study.looks[-1]["share"] if study.looks else 0
+    share = next((each for each in planned_shares(study.plan.looks)[:-1] if each > last + 1e-9), None)
+    return None if share is None else math.ceil(share * study.campaign.slots.count())
+
+
+def set_milestone(study: Study) -> None:
+    """Until a slot of this rank is filled, the next decision cannot be due, and ratings cost nothing extra."""
+    due, ranks = _ratings_due(study), study.campaign.slots.order_by("rank").values_list("rank", flat=True)
+    study.campaign.milestone = None if due is None else ranks[max(0, due - 1) :].first()
+    study.campaign.save(update_fields=["milestone"])
+
+
+def _is_due(study: Study, done: Completion) -> bool:
+    due = _ratings_due(study)
+    return study.campaign.status != Campaign.Status.CLOSED and due is not None and due <= done.filled < done.wanted
+
+
+def at_milestone(*, campaign_id: int, **_: object) -> None:
+    study = Study.objects.select_related("campaign").get(campaign=campaign_id)
+    if not _is_due(study, completion_of(study)):
+        return
+    waiting = Job.objects.filter(kind="steer", status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
+    if not is_large(study):
+        steer(study)
+    elif not waiting.filter(arguments__study_id=study.pk).exists():
+        queue_job(None, kind="steer", arguments={"study_id": study.pk})
+
+
+def execute(attempt: Attempt, *, study_id: int) -> None:
+    attempt.report(stage="Analysing")
+    steer(Study.objects.select_related("campaign").get(pk=study_id))
+
+
+def steer(study: Study) -> None:
+    """The analysis holds no lock, so people go on rating meanwhile."""
+    if not _is_due(study, done := completion_of(study)):
+        return
+    results = unblind(study)
+    leaving, look = (_leaving(results), None) if study.finds_best else (None, _look(results, done))
+    with sql.writing():
+        now = locked(study)
+        if (now.rounds, now.looks, now.design) != (study.rounds, study.looks, study.design):
+            return
+        if now.campaign.status == Campaign.Status.CLOSED:
+            return
+        if leaving:
+            searching.end_round(now, leaving, after_ratings=done.filled)
+            now.events.create(by=_BY, action=f"ended round {len(now.rounds)}", detail=f"{listing(leaving)} left")
+        elif look:
+            now.looks.append(look)
+            now.save(update_fields=["looks"])
+            verdict = "the question is settled" if look["stopped"] else "not settled"
+            now.events.create(by=_BY, action=f"took look {len(now.looks)}", detail=verdict)
+            if look["stopped"]:
+                close_study(now, by=_BY)
+        set_milestone(now)
+
+
+def _leaving(results: Results) -> list[str]:
+    """Nobody leaves while a contender has no rating."""
+    study = results.study
+    rivals = contenders(study.still_in)
+    table = item_means(results.ratings(results.deciding), rivals)
+    if np.isnan(table).all(axis=1).any():
+        return []
+    staying = searching.allocation_of(study).rounds[len(study.rounds) + 1].contenders
+    return [rivals[place] for place in best_first(table, np.random.default_rng())[staying:]]
+
+
+def _look(results: Results, done: Completion) -> dict[str, Any]:
+    study, share = results.study, done.filled / done.wanted
+    campaign, risk = study.campaign, look_risk(study, share)
+    if campaign.is_paired:
+        tested = results.preferences(results.deciding).compare(study.systems)
+    else:
+        tested = compare_systems(results.ratings(results.deciding))
+    # The first few of a crowd must not settle it for the rest.
+    raters = len({each.rater for entry in results.entries for each in entry.counted})
+    invited = MIN_RATERS if campaign.open_link else campaign.participants.filter(excluded=False, erased=False).count()
+    winner = clear_winner(Allowance(risk).comparisons(tested, Scale()), study.systems)
+    stopped = bool(winner) and raters >= min(MIN_RATERS, invited)
+    return {"after_ratings": done.filled, "share": share, "risk": risk, "stopped": stopped}

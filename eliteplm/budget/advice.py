@@ -1,0 +1,162 @@
+"""The planner: what a design can detect and costs, and the cheapest design that does as well."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from eliteplm.budget.allocation import Allocation
+from eliteplm.budget.power import detectable_difference, power
+from eliteplm.budget.variances import Variances
+from eliteplm.documents import Document
+from eliteplm.errors import InputError
+from eliteplm.stats.sequential import planned_shares, risk_at
+from eliteplm.wording import count
+
+FEWEST_SOURCES, MOST_SOURCES = 5, 100_000
+_MOST_SEATS = 5
+# Alpha's interval is about 0.2 either way on this many texts.
+_AGREEMENT_ITEMS, _LEAST_OVERLAP = 60, 10
+Sources = Annotated[int, Field(ge=FEWEST_SOURCES, le=10**9)]
+Amount = Annotated[float, Field(gt=0, le=10**9)]
+
+
+class Brief(Document):
+    """`sources` and the two keys after it are the researcher's own design. `budget` is in ratings, `funds` in money."""
+
+    systems: Annotated[int, Field(ge=2, le=200)]
+    sources: Sources | None = None
+    ratings_per_item: Annotated[int, Field(ge=1, le=100)] = 3
+    overlap_percent: Annotated[int, Field(ge=0, le=100)] = 0
+    available: Sources = MOST_SOURCES
+    raters: Annotated[int, Field(ge=1, le=10**6)] = 30
+    looks: Annotated[int, Field(ge=0, le=9)] = 0
+    difference: Amount | None = None
+    budget: Annotated[int, Field(ge=1, le=10**9)] | None = None
+    funds: Amount | None = None
+    pay: Amount = 15
+    seconds: Amount = 45
+    power: Annotated[float, Field(ge=50, le=99)] = 80
+
+
+@dataclass(frozen=True)
+class Option:
+    allocation: Allocation
+    difference: float
+    hours: float
+    cost: float
+
+    @property
+    def label(self) -> str:
+        seats, overlap = self.allocation.ratings_per_item, self.allocation.overlap_percent
+        if self.allocation.doubled:
+            return f"Once, and {overlap}% twice" if overlap < 100 else "Twice"
+        return {1: "Once", 2: "Twice"}.get(seats, f"{seats} times")
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`basis` says where the variances come from, and `unit` what a difference is measured in."""
+
+    brief: Brief
+    variances: Variances
+    basis: str
+    unit: str = "points"
+
+    @property
+    def _risk(self) -> float:
+        return risk_at(planned_shares(self.brief.looks))
+
+    def _design(self, seats: int, sources: int) -> Allocation:
+        needed = math.ceil(100 * _AGREEMENT_ITEMS / (self.brief.systems * sources))
+        overlap = min(100, max(_LEAST_OVERLAP, needed)) if seats == 1 < self.brief.raters else 0
+        return Allocation(self.brief.systems, sources, seats, overlap)
+
+    def _option(self, allocation: Allocation) -> Option:
+        brief, hours = self.brief, allocation.ratings * self.brief.seconds / 3600
+        found = detectable_difference(
+            allocation, brief.raters, self.variances, power=brief.power / 100, risk=self._risk
+        )
+        return Option(allocation, found, hours, hours * brief.pay)
+
+    @cached_property
+    def own(self) -> Option | None:
+        brief = self.brief
+        if brief.sources is None:
+            return None
+        sources = min(brief.sources, brief.available)
+        given = Allocation(brief.systems, sources, brief.ratings_per_item, brief.overlap_percent)
+        if given.seats(0) > brief.raters:
+            raise InputError(f"{count(brief.raters, 'rater')} cannot give a text {given.seats(0)} ratings.")
+        return self._option(given)
+
+    @property
+    def budget(self) -> int | None:
+        brief = self.brief
+        bought = brief.funds and math.floor(round(brief.funds / brief.pay * 3600 / brief.seconds, 6))
+        return min((int(each) for each in (brief.budget, bought) if each is not None), default=None)
+
+    @property
+    def target(self) -> float | None:
+        """The difference to detect. Without one, the aim is the smallest that the budget buys."""
+        return self.brief.difference or (self.own.difference if self.own and self.budget is None else None)
+
+    def _first(self, seats: int, holds: Callable[[Allocation], bool]) -> int:
+        """The fewest sources for which something holds, or one more than there are."""
+        sizes = range(FEWEST_SOURCES, min(self.brief.available, MOST_SOURCES) + 1)
+        return FEWEST_SOURCES + bisect_left(sizes, True, key=lambda size: holds(self._design(seats, size)))
+
+    def _reaches(self, design: Allocation) -> bool:
+        found = self.target and power(design, self.brief.raters, self.variances, self.target, risk=self._risk)
+        return 100 * (found or 0) >= self.brief.power - 1e-6
+
+    @cached_property
+    def options(self) -> list[Option]:
+        """For each number of ratings an item, the smallest design that reaches the target, or the largest allowed."""
+        if self.target is None and self.budget is None:
+            raise InputError("Give a number of sources, a budget, or the difference to detect.")
+        found, budget = [], math.inf if self.budget is None else self.budget
+        for seats in range(1, min(_MOST_SEATS, self.brief.raters) + 1):
+            most = self._first(seats, lambda design: design.ratings > budget) - 1
+            if most >= FEWEST_SOURCES:
+                found.append(self._option(self._design(seats, min(most, self._first(seats, self._reaches)))))
+        if not found:
+            least = self._design(1, FEWEST_SOURCES).ratings
+            raise InputError(f"The budget buys {count(self.budget or 0, 'rating')}. The smallest study takes {least}.")
+        return found
+
+    @cached_property
+    def recommended(self) -> Option:
+        """The cheapest that reaches the target, and else the cheapest within 1% of the most sensitive."""
+        own = self.own
+        can_agree = own and own.allocation.seats(0) > 1 and own.allocation.ratings <= (self.budget or math.inf)
+        pool = [*([own] if own and can_agree else []), *self.options]
+        sharpest = min(each.difference for each in pool)
+        enough = [each for each in pool if self._reaches(each.allocation)]
+        enough = enough or [each for each in pool if each.difference <= 1.01 * sharpest]
+        return min(enough, key=lambda each: each.allocation.ratings)
+
+    @property
+    def falls_short(self) -> bool:
+        return self.target is not None and not self._reaches(self.recommended.allocation)
+
+    @property
+    def floor(self) -> float:
+        """What these raters could detect on any number of sources."""
+        return self._option(self._design(1, MOST_SOURCES)).difference
+
+    def trade_off(self) -> dict[str, list[Option]]:
+        """For one, two and three ratings an item, designs from a third to three times the cost of the advice."""
+        lines: dict[str, list[Option]] = {}
+        marked = [each.allocation.ratings for each in (self.recommended, self.own) if each]
+        for seats in range(1, min(3, self.brief.raters) + 1):
+            sizes = np.geomspace(min(marked) / 3, max(marked) * 3, 24) / (self.brief.systems * seats)
+            sizes = np.unique(sizes.clip(FEWEST_SOURCES, min(self.brief.available, MOST_SOURCES)).astype(int))
+            label = f"{seats} ratings each" if seats > 1 else "Once, with an overlap"
+            lines[label] = [self._option(self._design(seats, size)) for size in sizes.tolist()]
+        return lines
