@@ -49,7 +49,7 @@ class Crowd(threading.Thread):
             await self._deliver(rater, form := rater.fill_in())
             form["turing"] = TURING_VALUES[form["turing"]]
             self.acknowledged[form.pop("assignment")] = form
-            await asyncio.sleep(random.uniform(0, 0.4))
+            await asyncio.sleep(random.uniform(0, 0.6))
         rater.browser.close()
 
 
@@ -69,7 +69,7 @@ def strike(site, faults, *, seed=0, model=None):
     """Returns a line on what happened."""
     chance = random.Random(seed)
     model = model or tiny_models.build(site.folder).causal
-    site.add_study("s", 400 + 100 * faults)
+    site.add_study("s", 400 + 300 * faults)
     (site.folder / "prompts.txt").write_text("".join(f"{words(4, chance)}\n" for _ in range(PROMPTS)))
     site.eliteplm("dataset", "import", "prompts.txt", "--name", "p", "--task", "story-generation")
     crowd = Crowd(site.invite("s", 10))

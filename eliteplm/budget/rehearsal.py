@@ -46,7 +46,7 @@ class Outcome:
 
     @property
     def pick(self) -> str:
-        return list(self.raters.means)[self.order[0]]
+        return list(self.raters.means)[int(self.order[0])]
 
     @cached_property
     def ratings(self) -> Ratings:

@@ -55,6 +55,6 @@ def estimate_variances(ratings: Ratings) -> Variances:
         cells = pair_codes(groups, part)
         return sum_of_squares(groups, np.bincount(groups, np.bincount(cells)[cells]).astype(float))
 
-    found = [sum_of_squares(groups, np.bincount(groups, value) ** 2.0) for groups in parts]
+    found = [sum_of_squares(groups, np.bincount(groups, value).astype(float) ** 2) for groups in parts]
     solved = np.linalg.lstsq([[expected(groups, part) for part in parts] for groups in parts], found, rcond=1e-10)[0]
     return Variances(*np.maximum(solved[:5], 0).tolist())

@@ -57,7 +57,7 @@ def compare_on_shared_sources(ratings: Ratings, systems: Sequence[str]) -> list[
     known: dict[bytes, dict[str, Statistic]] = {}
     comparisons = []
     for a, b in combinations(systems, 2):
-        shared = own[a] & own[b] if a in own and b in own else rated.any(axis=0)
+        shared = own[a] & own[b] if a in own and b in own else np.ones(len(ratings.sources), dtype=np.bool_)
         if (key := shared.tobytes()) not in known:
             known[key] = mean_statistics(ratings.where(shared[ratings.source]))
         comparisons.append(compare_two(a, b, known[key]))

@@ -117,7 +117,8 @@ def plan(systems: str, dataset: str | None, name: str | None, plot: str | None, 
     if plot:
         write(showing.draw_trade_off(advice, Path(plot).suffix[1:].lower()), plot)
     if name and dataset:
-        design = showing.design_keys(advice) | {"looks": advice.brief.looks, "criterion": criterion or ""}
+        design: dict[str, Any] = {**showing.design_keys(advice), "looks": advice.brief.looks}
+        design["criterion"] = criterion or ""
         create_study(name=name, dataset=get_dataset(dataset), systems=names, draft=True, **design)
         tell(f"{name!r} is a draft with the recommended design.")
 

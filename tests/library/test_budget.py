@@ -1,6 +1,6 @@
 """Allocation, variances, power and sequential tests."""
 
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -52,7 +52,7 @@ def test_rounds_keep_to_the_budget_and_the_cap(rivals, sources, seats, overlap, 
     assert all(seat < allocation.seats(place) for place, seat in turns)
     assert allocation.spent_by(rounds[-1].depth) <= allocation.budget
     assert rounds[0].contenders == rivals
-    assert all(a.contenders > b.contenders >= 2 and a.depth < b.depth for a, b in zip(rounds, rounds[1:], strict=False))
+    assert all(a.contenders > b.contenders >= 2 and a.depth < b.depth for a, b in pairwise(rounds))
 
 
 def test_each_round_halves_the_field_and_spends_a_like_share():
