@@ -11,11 +11,10 @@ import itertools
 import json
 import sqlite3
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.reference import Scratch, reference_data
+from benchmarks.reference import Scratch, reference_data, timed
 
 WORKLOADS = {
     "t5-beams": ("google-t5/t5-small", "summarization", 300, 12, []),
@@ -66,12 +65,6 @@ def examples(task, count):
     with (reference_data() / "composition" / path).open(newline="") as file:
         rows = [{"source": row[columns[0]].strip(), "reference": row[columns[1]]} for row in csv.DictReader(file)]
     return list(itertools.islice(itertools.cycle(rows), count))
-
-
-def timed(action, *arguments):
-    began = time.perf_counter()
-    result = action(*arguments)
-    return time.perf_counter() - began, result
 
 
 def measure(name, scale, engines, models):

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 
@@ -12,6 +13,12 @@ def reference_data():
     if not (folder := os.environ.get("ELITEPLM_REFERENCE_DATA")):
         sys.exit("Set ELITEPLM_REFERENCE_DATA to the folder of reference data.")
     return Path(folder)
+
+
+def timed(action, *arguments):
+    began = time.perf_counter()
+    result = action(*arguments)
+    return time.perf_counter() - began, result
 
 
 class Scratch(tempfile.TemporaryDirectory):

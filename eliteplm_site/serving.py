@@ -14,6 +14,7 @@ from http.client import HTTPConnection, HTTPException
 
 from django.conf import settings
 from django.db import connection
+from filelock import BaseFileLock, FileLock, Timeout
 
 from eliteplm.errors import InputError
 from eliteplm.pairs import parse_list
@@ -78,6 +79,7 @@ def serve(
     name = f"[{local}]" if ":" in local else local
     hosts = [*settings.ALLOWED_HOSTS, name, *([socket.gethostname()] if host in _EVERY_ADDRESS else [])]
     environment = os.environ | {"ELITEPLM_ALLOWED_HOSTS": ",".join(hosts), "ELITEPLM_HOME": str(settings.DATA_FOLDER)}
+    own, held = _free_name("-".join(sorted(only)))
     commands = {
         "web server": [
             *_WEB,
@@ -89,12 +91,12 @@ def serve(
             str(port),
             "eliteplm_site.wsgi:application",
         ],
-        "quick worker": [*_WORKER, "--queues", QUICK_QUEUE, "--hostname", "quick@%h"],
+        "quick worker": [*_WORKER, "--queues", QUICK_QUEUE, "--hostname", f"quick-{own}@%h"],
     }
     gpus, devices = visible_gpus(), {}
     for number in range(model_workers or len(gpus) or 1):
         part = f"model worker {number + 1}"
-        commands[part] = [*_WORKER, "--queues", MODEL_QUEUE, "--hostname", f"models-{number + 1}@%h"]
+        commands[part] = [*_WORKER, "--queues", MODEL_QUEUE, "--hostname", f"models-{own}-{number + 1}@%h"]
         devices[part] = {"CUDA_VISIBLE_DEVICES": gpus[number % len(gpus)]} if gpus else {}
     commands = {part: command for part, command in commands.items() if not only or part.split()[0] in only}
     stopping = threading.Event()
@@ -128,6 +130,18 @@ def serve(
                 connection.close()
     finally:
         _stop(list(processes.values()))
+        held.release()
+
+
+def _free_name(parts: str) -> tuple[str, BaseFileLock]:
+    """A worker takes back the jobs of its name. So a restart must get the same name, and a second server another."""
+    (folder := settings.DATA_FOLDER / "locks").mkdir(exist_ok=True)
+    number = 0
+    while True:
+        name = f"{parts or 'all'}{(number := number + 1)}"
+        with suppress(Timeout):
+            (lock := FileLock(folder / f"{socket.gethostname()}-{name}")).acquire(blocking=False)
+            return name, lock
 
 
 def _allow_connections() -> None:

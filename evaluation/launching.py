@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from django.db import transaction
@@ -18,6 +19,7 @@ from evaluation.importing import get_data
 from evaluation.models import Evaluation, TaskData
 from generation.jobs.queue import queue_job
 from generation.locating import folder_or_name, locate_model
+from generation.models import Tuning
 
 MOST_EVALUATIONS = 5000
 _TRAINING = ("epochs", "learning_rate", "batch_size", "seed")
@@ -124,14 +126,25 @@ def launch_suite(suite: Suite, *, foreground: bool = False) -> list[Evaluation]:
     evaluations = []
     with transaction.atomic():
         for name, model in models.items():
+            if not foreground:
+                _check_folder_is_older(name, model)
+            tuning = Tuning.objects.filter(name=model).first()
             for data, trial in trials:
-                fresh = {"model": model, "options": trial.model_dump(exclude_defaults=True)}
+                fresh = {"model": model, "tuning": tuning, "options": trial.model_dump(exclude_defaults=True)}
                 evaluation, _ = Evaluation.objects.select_for_update().update_or_create(
                     data=data, system=name, digest=_digest(trial), defaults=fresh
                 )
                 resume(evaluation, foreground=foreground)
                 evaluations.append(evaluation)
     return list(dict.fromkeys(evaluations))
+
+
+def _check_folder_is_older(system: str, model: str) -> None:
+    """A finished evaluation goes to no worker, and the web server cannot take the time to hash a model."""
+    earlier = Evaluation.objects.filter(system=system).exclude(revision="").order_by("pk").last()
+    files = Path(model).iterdir() if earlier and Path(model).is_absolute() and Path(model).is_dir() else ()
+    if earlier and any(each.is_file() and each.stat().st_mtime > earlier.created_at.timestamp() for each in files):
+        raise InputError(f"The files behind {system!r} are newer than its evaluations. Give it another name.")
 
 
 def check_models(systems: Sequence[tuple[str, str]]) -> None:

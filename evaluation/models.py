@@ -9,7 +9,7 @@ from eliteplm.abilities.scoring import LABELS
 from eliteplm.names import MAX_LENGTH
 from eliteplm.stats import Estimate
 from eliteplm.stats.estimate import NOT_APPLICABLE
-from generation.models import Job
+from generation.models import Job, Tuning
 from generation.staging import Visible
 
 
@@ -76,6 +76,7 @@ class Evaluation(models.Model):
     data = models.ForeignKey(TaskData, models.PROTECT, related_name="evaluations", verbose_name="task")
     system = models.CharField(max_length=MAX_LENGTH)
     model = models.CharField(max_length=300)
+    tuning = models.ForeignKey(Tuning, models.PROTECT, null=True, related_name="+")  # if the model was tuned here
     options = models.JSONField()
     # Of the options, and of the data that they name.
     digest = models.CharField(max_length=64)

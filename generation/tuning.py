@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from django.db.models import ProtectedError
 
 from eliteplm.documents import validate
 from eliteplm.engines import Plan, plan_run
@@ -151,6 +152,11 @@ def delete_tuning(tuning: Tuning) -> None:
     if run := Run.objects.filter(request__model=tuning.name).first():
         raise InputError(f"The run {run} was made with {tuning.name!r}. Delete that first.")
     folders = [tuning.folder, tuning.folder.with_suffix(".work")]
-    tuning.delete()
+    try:
+        tuning.delete()
+    except ProtectedError as error:
+        raise InputError(
+            f"{tuning.name!r} was evaluated ({error.protected_objects.pop()}). Delete that first."
+        ) from error
     for folder in folders:
         shutil.rmtree(folder, ignore_errors=True)

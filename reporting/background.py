@@ -17,6 +17,7 @@ from generation.admin.pages import page
 
 _SINCE = "since"
 _FRESH = timedelta(minutes=10)
+_COLLECTED_WITHIN = timedelta(minutes=2)
 _POLL_SECONDS = 3
 
 
@@ -41,7 +42,8 @@ def from_worker(request: HttpRequest, study: Study, *, is_download: bool) -> Htt
     else:
         headers, _, body = bytes(found.content).partition(b"\n")
         if "Content-Disposition" in (stored := json.loads(headers)):
-            return HttpResponse(body, headers=stored)
+            is_old_address = found.job and found.job.seen_at < now - _COLLECTED_WITHIN
+            return redirect(again) if is_old_address else HttpResponse(body, headers=stored)
     context = {"study": study, "snapshot": found, "again": again, "is_download": is_download}
     response = page(request, "reporting/later.html", f"Report: {study}", context | {"body": mark_safe(body.decode())})
     if found.job and found.job.is_active:

@@ -32,6 +32,7 @@ class CriterionResult:
     standardised: bool
     allowance: Allowance
     in_rounds: bool
+    interim: bool
 
     @property
     def key(self) -> str:
@@ -87,9 +88,9 @@ class CriterionResult:
 
     @cached_property
     def ranks(self) -> dict[str, tuple[int, int]]:
-        """The rated systems, highest first."""
+        """The rated systems, highest first. While the study is interim, every rank is open to each."""
         rated = sorted(self._statistics, key=lambda system: -self._statistics[system].value)
-        return stats.rank_ranges(rated, self.comparisons)
+        return stats.rank_ranges(rated, [] if self.interim else self.comparisons)
 
     @cached_property
     def alpha(self) -> Estimate:

@@ -46,11 +46,22 @@ def _pick(report: Report) -> str:
     beaten = {each.a if each.b == top else each.b for each in result.comparisons if each.winner == top}
     order = dict.fromkeys([*report.finalists, *result.ranks, *report.systems])
     level = [system for system in order if system not in (top, GOLD, *beaten)]
-    proof = (
-        f"That is the best bet and no proof: the tests do not put it ahead of {_names(level)}."
-        if level
-        else "The tests put it ahead of every other model."
-    )
+    higher = [
+        other
+        for each in result.comparisons
+        for own, other, sign in ((each.a, each.b, 1), (each.b, each.a, -1))
+        if own == top and other not in report.study.still_in and sign * (each.difference.value or 0) < 0
+    ]
+    uncounted = any(said.status == "excluded" for entry in report.results.entries for said in entry.judgments)
+    if higher and (uncounted or any(each.winner in higher and top in (each.a, each.b) for each in result.comparisons)):
+        proof = (
+            f"Do not rely on that: on the ratings that now count, it is below {_names(higher)}, which left. The "
+            "rounds may have been decided by ratings that were since excluded."
+        )
+    elif level:
+        proof = f"That is the best bet and no proof: the tests do not put it ahead of {_names(level)}."
+    else:
+        proof = "The tests put it ahead of every other model."
     return f"{result.question.label}: {top} is the pick, as the highest of the models that stayed in. {proof}"
 
 

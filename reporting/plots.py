@@ -66,7 +66,7 @@ def draw(report: Report, choice: PlotChoice, file_format: str) -> bytes:
             plotting.pairs(figure, metric.label, rank_ranges(order, metric.comparisons), metric.comparisons)
         elif choice.kind == "pairs":
             criterion = _criteria(report, choice)[-1]
-            plotting.pairs(figure, criterion.label, criterion.ranks, criterion.comparisons)
+            plotting.pairs(figure, criterion.label, criterion.ranks, criterion.comparisons, verdicts=not report.interim)
         else:
             if (key := choice.metric or next(iter(report.metrics), "rouge1")) not in report.metrics:
                 raise unknown("metric", key, report.metrics)

@@ -77,10 +77,13 @@ class Report:
     def _result(self, question: Question) -> CriterionResult:
         if self.study.campaign.is_paired:
             choices = self.results.preferences(question)
-            return PairedResult(question, choices.by_system, self.systems, False, self.allowance, False, choices)
+            return PairedResult(
+                question, choices.by_system, self.systems, False, self.allowance, False, self.interim, choices
+            )
         standardised = self.options.z_scores and question.kind == "scale"
         ratings = self.results.ratings(question)
-        return CriterionResult(question, ratings, self.systems, standardised, self.allowance, bool(self.study.rounds))
+        in_rounds = bool(self.study.rounds)
+        return CriterionResult(question, ratings, self.systems, standardised, self.allowance, in_rounds, self.interim)
 
     @cached_property
     def ratings(self) -> int:
@@ -88,7 +91,9 @@ class Report:
 
     @cached_property
     def allowance(self) -> Allowance:
-        return allowance_of(self.study, self.ratings)
+        """An unfinished study with looks gives no verdict, and so spends nothing."""
+        is_waiting = self.interim and self.study.design.get("looks")
+        return Allowance() if is_waiting else allowance_of(self.study, self.ratings)
 
     @cached_property
     def finalists(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 from annotation.studies.models import Study
 from annotation.studies.running import completion_of
-from eliteplm.names import system_label
 from eliteplm.stats.comparisons import LEVEL
 from eliteplm.stats.sequential import Allowance, contenders, risk_at
 from eliteplm.wording import count, listing
@@ -60,8 +59,7 @@ def describe_course(study: Study) -> list[str]:
         "after each round the lowest systems leave, and the rest share what is left."
     ]
     return found + [
-        f"{listing(list(map(system_label, each['left'])))} left after round {number}, at "
-        f"{count(each['after_ratings'], 'rating')}."
+        f"{listing(sorted(each['left']))} left after round {number}, at {count(each['after_ratings'], 'rating')}."
         for number, each in enumerate(study.rounds, 1)
     ]
 

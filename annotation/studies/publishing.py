@@ -88,7 +88,7 @@ def revise_study(study: Study, design: Design, *, by: str = "") -> Study:
         study.origins.all().delete()
         study.campaign.sources.all().delete()
         study.campaign.criteria.all().delete()
-        study.extensions = []
+        study.extensions, study.rounds, study.looks, study.campaign.closed_lanes = [], [], [], []
         _build(study, design)
     study.events.create(by=by, action="changed", detail=listing(changed))
     return study

@@ -59,8 +59,14 @@ def end_round(study: Study, leaving: list[str], *, after_ratings: int) -> None:
     for items in chunks(dropped):
         campaign.slots.filter(item__in=items, holder=None, filled=False).delete()
     touched = set(campaign.slots.filter(Q(filled=True) | ~Q(holder=None)).values_list("item", flat=True))
-    reached = [place for place, own in enumerate(texts, 1) if any(item in touched for item, _ in own.values())]
-    study.rounds.append({"after_ratings": after_ratings, "sources": max(reached, default=0), "left": leaving})
+
+    def reach(systems: list[str], items: set[int]) -> int:
+        places = (at for at, own in enumerate(texts, 1) for each in systems if each in own and own[each][0] in items)
+        return max(places, default=0)
+
+    sources = reach(study.systems, touched)
+    left = {system: reach([system], touched - kept) or sources for system in leaving}
+    study.rounds.append({"after_ratings": after_ratings, "sources": sources, "left": left})
     campaign.closed_lanes += map(study.lanes.index, leaving)
     campaign.save(update_fields=["closed_lanes"])
     study.save(update_fields=["rounds"])

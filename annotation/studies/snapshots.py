@@ -46,14 +46,18 @@ def snapshot(study: Study, function: str, argument: str = "", *, since: datetime
 
 def forget(study: Study, *, before: datetime | None = None) -> None:
     found = study.snapshots.filter(as_of__lt=before) if before else study.snapshots.all()
-    jobs = list(found.values_list("job", flat=True))
+    # The jobs are locked first, as their workers lock them.
+    jobs = list(Job.objects.select_for_update().filter(pk__in=found.values("job")).values_list("pk", flat=True))
     found.only("pk").delete()
     Job.objects.filter(pk__in=jobs).delete()
 
 
 def execute(attempt: Attempt, *, snapshot_id: int, function: str, argument: str) -> None:
     attempt.report(stage="Analysing")
-    study, began = Study.objects.get(snapshots=snapshot_id), timezone.now()
+    # A backup holds jobs but no snapshots, so after a restore the id alone could name another study's.
+    study, began = Study.objects.filter(snapshots=snapshot_id, snapshots__job=attempt.job_id).first(), timezone.now()
+    if study is None:
+        return
     content = import_string(function)(study, argument)
     with attempt.storing():
         Snapshot.objects.filter(pk=snapshot_id).update(content=content, as_of=began)

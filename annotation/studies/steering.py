@@ -15,7 +15,6 @@ from annotation.studies import searching
 from annotation.studies.course import look_risk
 from annotation.studies.models import Study
 from annotation.studies.running import Completion, close_study, completion_of, locked
-from annotation.studies.snapshots import is_large
 from annotation.studies.unblinding import Results, unblind
 from eliteplm.budget.allocation import best_first, item_means
 from eliteplm.stats import Scale, compare_systems
@@ -26,6 +25,8 @@ from generation.jobs.attempt import Attempt
 from generation.jobs.queue import queue_job
 from generation.models import Job
 
+QUICK = 3000
+"""So many ratings take a fifth of a second, and are analysed within an annotator's request. More go to a worker."""
 _BY = "the plan"
 
 
@@ -51,10 +52,10 @@ def _is_due(study: Study, done: Completion) -> bool:
 
 def at_milestone(*, campaign_id: int, **_: object) -> None:
     study = Study.objects.select_related("campaign").get(campaign=campaign_id)
-    if not _is_due(study, completion_of(study)):
+    if not _is_due(study, done := completion_of(study)):
         return
     waiting = Job.objects.filter(kind="steer", status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
-    if not is_large(study):
+    if done.filled + len(study.systems) * study.campaign.source_count // 10 <= QUICK:
         steer(study)
     elif not waiting.filter(arguments__study_id=study.pk).exists():
         queue_job(None, kind="steer", arguments={"study_id": study.pk})
@@ -66,7 +67,7 @@ def execute(attempt: Attempt, *, study_id: int) -> None:
 
 
 def steer(study: Study) -> None:
-    """The analysis holds no lock, so people go on rating meanwhile."""
+    """The analysis holds no lock in the database."""
     if not _is_due(study, done := completion_of(study)):
         return
     results = unblind(study)

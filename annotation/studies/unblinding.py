@@ -61,15 +61,21 @@ class Results:
     def in_report(self) -> list[Entry]:
         """The rated texts, and those beside them that are scored by rule.
 
-        A score by rule counts once its source has been rated, or else it would weigh too much early on.
+        A score by rule must not weigh too much or too little early on. So an absent text counts once the same system's
+        nearest earlier text has been rated. Where there is none, and for a pair, it counts once its source has been.
         """
         rated = {entry.source for entry in self.entries if entry.counted}
         waiting = {entry.source for entry in self.entries if entry.shown} - rated
-        return [
-            entry
-            for entry in self.entries
-            if entry.counted or (rated and (entry.absence or entry.rulings) and entry.source not in waiting)
-        ]
+        shown = [] if self.study.campaign.is_paired else [entry for entry in self.entries if entry.shown]
+        nearest, found = {entry.system: entry for entry in reversed(shown)}, []
+        for entry in self.entries:
+            if shown and entry.shown:
+                nearest[entry.system] = entry
+            twin = nearest.get(entry.system)
+            is_due = twin.counted if twin else rated and entry.source not in waiting
+            if entry.counted or (is_due and (entry.absence or entry.rulings)):
+                found.append(entry)
+        return found
 
     @cached_property
     def measures(self) -> list[Question]:
@@ -158,7 +164,7 @@ def _in_contention(study: Study, entries: list[Entry]) -> list[Entry]:
     """
     places = {source: place for place, source in enumerate(dict.fromkeys(each.source for each in entries), 1)}
     reached = max((places[each.source] for each in entries if each.judgments), default=0)
-    reach = {system: each["sources"] for each in study.rounds for system in each["left"]}
+    reach = {system: sources for each in study.rounds for system, sources in each["left"].items()}
     return [each for each in entries if places[each.source] <= reach.get(each.system, reached)]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from eliteplm.abilities.spec import built_in_tasks
 from eliteplm.readers import InputFile
 
 
@@ -43,7 +44,10 @@ class Place:
             return [self.file]
         loose = self.matching([PurePosixPath(each).name for each in patterns])
         in_one_folder = len({PurePosixPath(each.name).parent for each in loose}) == 1
-        found = self.matching(patterns) or (loose if in_one_folder else [])
+        others = [each for spec in built_in_tasks().values() for each in (*spec.test, *spec.train) if "/" in each]
+        taken = {file.name for each in others for file in self.matching([each])}
+        is_free = in_one_folder and not any(each.name in taken for each in loose)  # WNLI's files would pass for RTE's
+        found = self.matching(patterns) or (loose if is_free else [])
         if not found and not patterns and len(self.members) == 1:
             return list(self.members.values())
         if not found:

@@ -111,6 +111,13 @@ def record(source: Source) -> Iterator[Row]:
 
 
 def squad(source: Source) -> Iterator[Row]:
+    """Passages are numbered within their file, so that translations of one have the same number."""
+    passages: dict[str, str] = {}
+    for row in _questions(source):
+        yield _with(row, passage=passages.setdefault(row.text("context"), str(len(passages))))
+
+
+def _questions(source: Source) -> Iterator[Row]:
     if source.rows is not None or source.file.starts_with(b"PAR1") or '"paragraphs"' not in source.file.head:
         yield from source.table()
         return
@@ -148,7 +155,8 @@ def sense_making(source: Source) -> Iterator[Row]:
     for row in source.table():
         if "label" not in row.cells:
             if not answers:
-                key = source.beside(f"{PurePath(source.file.content.name).name[: len('subtaskA')]}*answers*")
+                name = PurePath(source.file.content.name).name
+                key = source.beside(f"{name[: len('subtaskA')]}_{'answers_all' if '_all' in name else 'gold_answers'}*")
                 answers = {cells[0]: cells[-1] for cells in csv.reader(key.each_line()) if cells}
             if row.text("id") not in answers:
                 raise row.error(f"the file of answers has none for the id {row.text('id')!r}.")
@@ -173,9 +181,8 @@ def lama(source: Source) -> Iterator[Row]:
         own = " ".join(row.texts("masked_sentences") or row.texts("masked_sentence"))
         sentence = template.replace("[Y]", MASK).replace("[X]", row.text("sub_label")) if template else own
         with _nested(row) as cells:
-            votes = (
-                [each["judgment"] for each in cells["judgments"]] if isinstance(cells.get("judgments"), list) else []
-            )
+            # The hub has them as the text of a list.
+            votes = re.findall(r"""['"]judgment['"]: ['"](\w+)""", str(cells.get("judgments", "")))
         fact = (row.text("uuid") or row.text("id") or row.place, sentence)
         if 2 * votes.count("yes") < len(votes):
             source.file.note("facts that most of their judges rejected are left out, as in LAMA.")

@@ -47,12 +47,29 @@ def _cases(sources: Sequence[Source], whole: InputFile) -> list[Case]:
             yield from (Row(row.file, row.place, {**row.cells, "@file": name}) for row in LAYOUTS[spec.layout](source))
 
     spec = sources[0].spec
-    if not (cases := [_case(spec, row, number) for number, row in enumerate(rows(), 1)]):
+    if not (found := list(rows())):
         raise whole.error(f"it holds no case of {spec.name}.")
-    return cases
+    by_place = (
+        bool(spec.choices) and not spec.keys and spec.layout not in ("role", "neg") and _answers_by_place(spec, found)
+    )
+    return [_case(spec, row, number, by_place=by_place) for number, row in enumerate(found, 1)]
 
 
-def _case(spec: TaskSpec, row: Row, number: int) -> Case:
+def _answers_by_place(spec: TaskSpec, rows: Sequence[Row]) -> bool:
+    """Whether a file gives the right choice by its place from 0, or by its text. One row may read both ways."""
+    places = texts = 0
+    differing = None
+    for row in rows:
+        choices, given = ([each.strip() for each in fill_all(own, row)] for own in (spec.choices, [spec.answer]))
+        at = {str(place): choice for place, choice in enumerate(choices)}
+        places, texts = places + (set(given) <= set(at)), texts + (set(given) <= set(choices))
+        differing = differing or (row if any(at.get(each) != each for each in given) else None)
+    if differing and places == texts == len(rows):
+        raise differing.error("the answer could be a choice's text or its place. Give the task `keys`.")
+    return places > texts
+
+
+def _case(spec: TaskSpec, row: Row, number: int, *, by_place: bool) -> Case:
     text, pair, choices = fill(spec.text, row), fill(spec.pair, row), fill_all(spec.choices, row)
     answers, start = [each for each in fill_all([spec.answer], row) if each.strip()], None
     if not (text + pair).strip() and spec.text:
@@ -67,7 +84,7 @@ def _case(spec: TaskSpec, row: Row, number: int) -> Case:
     if spec.layout in ("role", "neg"):
         right = [0] if choices else []
     elif choices or spec.kind == "choice":
-        right = _right_choices(spec, row, choices, answers)
+        right = _right_choices(spec, row, choices, answers, by_place=by_place)
         keeps_words = {"p_at_1", "p_at_5", "f1", "exact_match"} & set(spec.metrics)
         answers = (answers if set(answers) & set(choices) else [choices[right[0]]]) if keeps_words else []
     elif spec.kind == "classification":
@@ -89,13 +106,12 @@ def _id(spec: TaskSpec, row: Row) -> str:
         return ""
 
 
-def _right_choices(spec: TaskSpec, row: Row, choices: list[str], answers: list[str]) -> list[int]:
-    """An answer is one of the keys; without any, it is a choice's text, or its place from 0."""
+def _right_choices(spec: TaskSpec, row: Row, choices: list[str], answers: list[str], *, by_place: bool) -> list[int]:
     if len(choices) < 2 and spec.layout != "record":
         raise row.error("it has fewer than two choices.")
     given = {each.strip() for each in answers}
     places = list(map(str, range(len(choices))))
-    keys = fill_all(spec.keys, row) or (places if given <= set(places) else [each.strip() for each in choices])
+    keys = fill_all(spec.keys, row) or (places if by_place else [each.strip() for each in choices])
     if not (texts := {choice for key, choice in zip(keys, choices, strict=False) if key in given}):
         raise row.error(f"the answer {answers[0][:40]!r} is none of {', '.join(repr(key[:30]) for key in keys[:10])}.")
     return [place for place, choice in enumerate(choices) if choice in texts]

@@ -91,6 +91,7 @@ class TaskSpec(Document):
             and not 2 <= len({each.name.casefold() for each in self.labels}) == len(self.labels),
             "choices": (self.kind == "choice" or ("accuracy" in self.metrics and self.kind == "cloze"))
             and not self.choices,
+            "labels or an answer, and no choices": self.kind not in ("choice", "cloze") and self.choices,
             "a text": self.kind != "choice" and not self.text,
             "its question as the pair": self.kind == "span" and not self.pair,
             "a scale of 2 to 11 points": not 0 < self.scale[1] - self.scale[0] <= 10,

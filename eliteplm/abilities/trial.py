@@ -59,7 +59,7 @@ class Trial(Document):
         wordings = {
             "limit": f"first {self.limit}",
             "labels": f"labels {'/'.join(self.labels)}",
-            "vocabulary": f"words of {self.vocabulary.rpartition(':')[0]}",
+            "vocabulary": "words of {} ({:.4})".format(*self.vocabulary.rpartition(":")[::2]),
             "shared_with": f"words common to {', '.join(each.rpartition('/')[2] for each in self.shared_with)}",
             "epochs": count(self.epochs, "epoch"),
             "learning_rate": f"rate {self.learning_rate}",

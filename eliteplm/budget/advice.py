@@ -23,7 +23,7 @@ _MOST_SEATS = 5
 # Alpha's interval is about 0.2 either way on this many texts.
 _AGREEMENT_ITEMS, _LEAST_OVERLAP = 60, 10
 Sources = Annotated[int, Field(ge=FEWEST_SOURCES, le=10**9)]
-Amount = Annotated[float, Field(gt=0, le=10**9)]
+Amount = Annotated[float, Field(ge=1e-6, le=10**9)]
 
 
 class Brief(Document):

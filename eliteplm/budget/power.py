@@ -29,17 +29,19 @@ def _curve(allocation: Allocation, raters: int, parts: Variances, risk: float) -
     raters = min(raters, allocation.ratings)
     apart = max(0.0, 1 - each / raters)  # the chance that two texts for a source go to different raters
     # Each rater gets every system about equally often, so that most of their leniency cancels.
-    uneven = raters * min(2 * n * each / raters, 1) * apart / (n * each) ** 2 + 2 * (weight - 1 / (n * each))
-    of_raters = parts.leniency * uneven + parts.taste * (2 / raters + uneven)
+    uneven = 2 * raters * min(n * each / raters, 1) * apart / (n * each) ** 2 + 2 * (weight - 1 / (n * each))
+    effective = raters / (1 + apart * raters / allocation.ratings)  # by chance, some rate more than others
+    of_raters = parts.leniency * uneven + parts.taste * (2 / effective + uneven)
     of_texts = 2 * parts.item / n + 2 * parts.noise * weight
 
     by_source = of_texts + 2 * (parts.leniency + parts.taste) * apart * weight
     of_cells = 2 * (parts.item + parts.noise + parts.source * apart) * weight
-    by_rater, by_cell = of_cells + of_raters, of_cells + 2 * (parts.taste + parts.leniency * apart) * weight
+    by_cell = of_cells + 2 * (parts.taste + parts.leniency * apart) * weight
+    by_rater = of_cells + of_raters - 2 * parts.item * weight * (each - 1) / max(1, raters - 1)
     if raters < MIN_RATERS:
         tests = [(by_source * luck, n - 1.0) for luck in _likely(n - 1, 40)]
     else:
-        freedom = min(raters, 2 * allocation.most_turns) - 1
+        freedom = raters / (1 + apart * raters / (2 * allocation.most_turns)) - 1
         tests = [
             two_way((by_source * luck, n - 1), (by_rater * luck * other, freedom), by_cell * luck)
             for luck in _likely(n - 1, 5)

@@ -82,6 +82,8 @@ def _check_spending(design: Design) -> None:
         "A budget is for “find the best”. Otherwise the sample sets the size.": design.budget and not searches,
         "“Find the best” shows one text at a time.": searches and design.protocol != "single",
         "“Find the best” takes at least three systems besides Gold.": searches and len(contenders(design.systems)) < 3,
+        "“Find the best” shows a source more than once, or people would run out of work between its rounds.": searches
+        and design.each_source_once,
         "“Find the best” has rounds in place of planned looks.": searches and design.looks,
         "Planned looks take at least two systems.": design.looks and len(design.systems) < 2,
     }

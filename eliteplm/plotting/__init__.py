@@ -126,7 +126,14 @@ def distributions(figure: Figure, panels: Mapping[str, Mapping[str, Mapping[str,
         )  # fmt: skip
 
 
-def pairs(figure: Figure, title: str, ranks: Mapping[str, tuple[int, int]], comparisons: Sequence[Comparison]) -> None:
+def pairs(
+    figure: Figure,
+    title: str,
+    ranks: Mapping[str, tuple[int, int]],
+    comparisons: Sequence[Comparison],
+    *,
+    verdicts: bool = True,
+) -> None:
     """The row's system minus the column's, with a triangle where the corrected test tells them apart."""
     if len(ranks) < 2:
         raise InputError("Comparing takes at least two systems with a value.")
@@ -138,7 +145,7 @@ def pairs(figure: Figure, title: str, ranks: Mapping[str, tuple[int, int]], comp
     for each, gap in tested:
         for row, column, value in ((each.a, each.b, gap), (each.b, each.a, -gap)):
             looks = {row: (_BLUE, "white", "▲"), column: (_ORANGE, "black", "▼"), None: (_GREY, "black", "")}
-            fill, ink, mark = looks[each.winner]
+            fill, ink, mark = looks[each.winner if verdicts else None]
             panel.add_artist(
                 Rectangle(
                     (place[column] - 0.48, place[row] - 0.46), 0.96, 0.92, color=fill, linewidth=0, in_layout=False
@@ -160,6 +167,7 @@ def pairs(figure: Figure, title: str, ranks: Mapping[str, tuple[int, int]], comp
     panel.tick_params(length=0)
     panel.spines[:].set_visible(False)
     key = {"▲ row is higher": _BLUE, "▼ row is lower": _ORANGE, "not told apart (Holm, 5%)": _GREY}
+    key = key if verdicts else {"no verdict while interim": _GREY}
     figure.legend(
         handles=[Patch(color=colour, label=label) for label, colour in key.items()], loc="outside lower center", ncols=3
     )

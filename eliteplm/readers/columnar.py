@@ -70,10 +70,11 @@ def read_hub(file: InputFile, *, split: str = "", config: str = "", revision: st
     datasets.disable_progress_bars()
     datasets.logging.set_verbosity_error()
     preset = PRESETS.get(file.name, Preset(file.name, ""))
+    config, revision = config or preset.config or "", revision or preset.revision or ""
+    # The hub's own Parquet copies have a folder for each configuration, and may not name them.
+    part = {"data_dir" if revision.startswith("refs/convert") else "name": config or None}
     try:
-        table = datasets.load_dataset(
-            preset.path, config or preset.config, split=split or preset.split, revision=revision or preset.revision
-        )
+        table = datasets.load_dataset(preset.path, split=split or preset.split, revision=revision or None, **part)
     except Exception as error:  # it has errors of its own, and lets the network's and Arrow's through
         raise file.error(f"it could not be loaded: {str(error).strip().partition(chr(10))[0][:300]}") from error
     return Rows(

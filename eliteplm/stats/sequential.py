@@ -19,6 +19,8 @@ from eliteplm.stats.turing import TuringResult
 
 _GRID = 400
 _HIGHEST_Z = 7.0
+# An interval at the level of a very early look would cover the whole scale.
+_LEAST_RISK = 0.0005
 
 
 def _spent(share: float) -> float:
@@ -69,7 +71,7 @@ def _widened(estimate: Estimate, risk: float, scale: Scale) -> Estimate:
     value, low, high, freedom = estimate.value, estimate.low, estimate.high, estimate.degrees_of_freedom
     if risk == LEVEL or value is None or low is None or high is None or not freedom:
         return estimate
-    usual, wider = -special.stdtrit(freedom, np.array([LEVEL, risk]) / 2)
+    usual, wider = -special.stdtrit(freedom, np.array([LEVEL, max(risk, _LEAST_RISK)]) / 2)
     more = float(wider - usual) * (estimate.standard_error or 0)
     return replace(estimate, low=max(scale.low, low - more), high=min(scale.high, high + more))
 

@@ -7,6 +7,7 @@ import click
 import yaml
 
 from eliteplm.abilities import built_in_tasks
+from eliteplm.abilities.finding import Place
 from eliteplm.abilities.spec import ABILITIES
 from eliteplm.abilities.trial import FINE_TUNE, MODES
 from eliteplm.errors import InputError
@@ -48,6 +49,10 @@ def _read(names: list[str], data: str | None, train: str | None, *, hub: bool, t
         if name not in importing.GROUPS:
             is_file = name.endswith((".yaml", ".yml"))
             spec = importing.own_spec(InputFile.open(name)) if is_file else importing.get_spec(name)
+            if file and len(names) > 1 and not Place(file).matching(spec.test):
+                raise file.error(
+                    f"it holds no file like {' or '.join(spec.test) or spec.name}. Import that task alone."
+                )
             found.append(importing.read_task(spec, file, extra, training=training))
         elif file:
             found += importing.read_group(name, file, training=training)
@@ -102,7 +107,13 @@ def evaluate(task: str, models: tuple[str, ...], systems: tuple[str, ...], **opt
     named = list(zip(names, models, strict=True))
     if not queue:
         check_models(named)
-    evaluations = launch_suite(_suite(task, named, **options), foreground=not queue)
+    before = list(TaskData.objects.values_list("pk", flat=True))
+    try:
+        evaluations = launch_suite(_suite(task, named, **options), foreground=not queue)
+    except InputError:
+        if options["data"] or options["hub"]:
+            TaskData.objects.exclude(pk__in=before).filter(evaluations=None).delete()
+        raise
     if queue:
         click.echo(f"Queued {count(sum(not each.is_finished for each in evaluations), 'evaluation')}.")
         return
@@ -129,13 +140,16 @@ def _suite(
         raise InputError("Name a task.")
     if data or hub or train:
         training = options["mode"] == FINE_TUNE or bool(sizes or sources or floor)
-        stored = set(TaskData.objects.values_list("name", flat=True))
-        earlier = sorted({name for source in sources for name in source} - stored - set(names))
-        found = _read(names, data, train, hub=hub, training=training)
-        extra = (
-            _read(earlier, data, None, hub=hub, training=True) if earlier and (hub or Path(data or "").is_dir()) else []
+        found, folder = _read(names, data, train, hub=hub, training=training), data and Place(InputFile.open(data))
+        # A source comes from the same place as the targets if it is there, and is otherwise one that is stored.
+        wanted = {name for source in sources for name in source} - {each.spec.name for each in found}
+        specs = [each for each in built_in_tasks().values() if each.name in wanted]
+        earlier = [each.name for each in specs if (folder.matching(each.test) if folder else each.hub)]
+        stored = list(
+            map(importing.store, found + (_read(earlier, data, None, hub=hub, training=True) if earlier else []))
         )
-        targets = list(map(importing.store, [*found, *extra]))[: len(found)]
+        targets, named = stored[: len(found)], {each.spec.name: each.name for each in stored}
+        sources = [[named.get(name, name) for name in source] for source in sources]
     else:
         targets = importing.stored_data(names)
     options |= {"labels": parse_list(options["labels"]), "vocabulary": words and importing.store_words(words)}

@@ -66,7 +66,7 @@ _crowd_options = _together(
     click.option("--sources", type=int, metavar="N", help="How many sources to draw."),
     click.option("--raters", type=click.IntRange(1, 10**5), default=30, metavar="N", show_default=True),
     click.option("--pilot", metavar="STUDY", help="Take the variances from this study.  [default: those of a crowd]"),
-    click.option("--scale", default="1-5", metavar="LOW-HIGH", help="Without a pilot.  [default: 1-5]"),
+    click.option("--scale", default="", metavar="LOW-HIGH", help="Without a pilot.  [default: the study's, or 1-5]"),
 )
 
 
@@ -141,7 +141,7 @@ def _synthetic(basis: Basis, names: list[str], raters: int, difference: float | 
 @pairs_option("--column", "columns", "FIELD=HEADER", "As for `eliteplm ratings import`.")
 @spending_options
 @_crowd_options
-@click.option("--difference", type=float, help="How far the first system leads.  [default: 0.25 on 1-5]")
+@click.option("--difference", type=float, help="How far the first system leads.  [default: a 16th of the scale]")
 @click.option("--repeats", type=POSITIVE, default=200, metavar="N", show_default=True)
 @click.option("--seed", type=SEED, default=0, metavar="N", show_default=True)
 @click.option("--ratings", "ratings_file", metavar="FILE", help="Write one repeat's ratings, marked as simulated.")
@@ -153,6 +153,8 @@ def simulate(study: str | None, replay: str | None, repeats: int, seed: int, **g
     keys = ("allocation", "budget", "looks", "criterion", "ratings_per_item", "overlap_percent")
     fields = design_of(stored).model_dump(include={*keys, "systems"}) if stored else {}
     fields |= {key: given[key] for key in keys if given[key] is not None}
+    if stored and stored.campaign.protocol != "single":
+        raise InputError("Only a study that shows one text at a time can be rehearsed.")
     criterion, names = fields.get("criterion", ""), _names(given["systems"]) or fields.get("systems", [])
     raters: Raters
     if replay:
@@ -161,7 +163,9 @@ def simulate(study: str | None, replay: str | None, repeats: int, seed: int, **g
         )
         raters = Replayed(ratings)
     else:
-        basis = _basis(given["pilot"], criterion, given["scale"])
+        scales = stored.campaign.criteria.filter(kind="scale") if stored else None
+        asked = scales and (scales.filter(key=criterion).first() or scales.last())
+        basis = _basis(given["pilot"], criterion, given["scale"] or (f"{asked.low}-{asked.high}" if asked else ""))
         raters = _synthetic(basis, names, given["raters"], given["difference"])
     if len(raters.means) < 2:
         raise InputError("A rehearsal takes at least two systems. Give --systems, --pilot, --replay or a study.")

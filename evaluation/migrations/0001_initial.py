@@ -63,6 +63,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "tuning",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="generation.tuning"
+                    ),
+                ),
+                (
                     "data",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,

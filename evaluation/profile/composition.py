@@ -81,7 +81,9 @@ def _add_study(found: Composition, study: Study, names: dict[str, str]) -> None:
         line = Line(study.name, study.name, result.label, how, result.key == list(report.criteria)[-1])
         cells = {system: result.means[name] for system, name in names.items()}
         links = dict.fromkeys(names, reverse("reporting:report", args=[study.pk]))
-        found.lines.append(replace(line, is_ranked=result.is_ranked and not report.interim, cells=cells, links=links))
+        is_ranked = result.is_ranked and not (report.interim or study.rounds)
+        found.lines.append(replace(line, is_ranked=is_ranked, cells=cells, links=links))
+    found.notes += [f"In {study}, systems that left the search early have few ratings."] * bool(study.rounds)
     found.warnings += [f"{study}: {text}" for text in warnings(report)]
 
 

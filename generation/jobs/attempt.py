@@ -1,6 +1,7 @@
 """One process's turn at a job."""
 
 import logging
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +21,8 @@ logger = logging.getLogger("eliteplm.jobs")
 
 _HEARTBEAT_SECONDS = 5
 NO_DATABASE = (OperationalError, InterfaceError)
+# SQLite gives these the same class as a lost connection.
+_WILL_RECUR = re.compile("disk is full|No space left|too many SQL|too (big|large)|no such|exceed")
 
 
 class Cancelled(Exception):
@@ -68,7 +71,7 @@ class Attempt:
         """Do the job in this process, and record how it ended."""
         job = Job.objects.get(pk=self.job_id)
         try:
-            with self._heartbeat():
+            with self.heartbeat():
                 import_string(KINDS[job.kind].handler)(self, **job.arguments)
         except Superseded:
             pass
@@ -76,8 +79,10 @@ class Attempt:
             self.end(Job.Status.CANCELLED)
         except InputError as error:
             self.end(Job.Status.FAILED, str(error))
-        except NO_DATABASE:
-            raise  # that is not the job's fault, so it stays as it is, and is queued again
+        except NO_DATABASE as error:
+            if not _WILL_RECUR.search(str(error)):
+                raise  # that is not the job's fault, so it stays as it is, and is queued again
+            self.end(Job.Status.FAILED, f"The database refused the work: {str(error).splitlines()[0]}.")
         except MemoryError:
             self.end(Job.Status.FAILED, "The machine ran out of memory. Try a smaller model.")
         except Exception as error:
@@ -87,7 +92,7 @@ class Attempt:
             self.end(Job.Status.DONE)
 
     @contextmanager
-    def _heartbeat(self) -> Iterator[None]:
+    def heartbeat(self) -> Iterator[None]:
         stopped = threading.Event()
 
         def beat() -> None:

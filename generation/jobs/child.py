@@ -1,4 +1,4 @@
-"""The process that a worker starts for one attempt. Its arguments are the job and the attempt."""
+"""The process that a worker starts for one attempt. Its arguments are the job, the attempt, and how nice to be."""
 
 import gc
 import logging
@@ -10,9 +10,9 @@ import django
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C on the server ends it quietly; the worker requeues
-    os.nice(19)  # annotators come first
     gc.set_threshold(100_000)  # as in the command line
     django.setup()
+    os.nice(int(sys.argv[3]))
 
     from generation.jobs.attempt import NO_DATABASE, Attempt
 

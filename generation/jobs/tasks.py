@@ -14,6 +14,7 @@ from django.db import connection
 from django.utils import timezone
 
 from generation.jobs.attempt import NO_DATABASE, claim_job
+from generation.jobs.kinds import MODEL_QUEUE
 from generation.jobs.queue import TASK_NAME, recover_job, recover_jobs_of, sweep
 from generation.jobs.tether import start_tethered
 from generation.models import Worker
@@ -44,7 +45,9 @@ def run_job(task: Any, job_id: int) -> None:
         attempt := _once_the_database_answers(lambda: claim_job(job_id, task.request.hostname))
     ):
         return
-    with start_tethered("generation.jobs.child", str(job_id), str(attempt.number)) as child:
+    # Annotators come first. A child that they starve cannot keep up its heartbeat, so this process does too.
+    nice = "19" if MODEL_QUEUE in task.app.amqp.queues.consume_from else "5"
+    with start_tethered("generation.jobs.child", str(job_id), str(attempt.number), nice) as child, attempt.heartbeat():
         _children.add(child)
         if _stopping.is_set():
             child.terminate()

@@ -40,6 +40,7 @@ def rank_table(report: Report) -> Table:
             Row(system, {key: span(each.ranks.get(system)) for key, each in report.criteria.items()})
             for system in order
         ],
+        notes=["While ratings are coming in, no rank is ruled out."] * report.interim,
     )
 
 

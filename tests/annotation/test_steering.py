@@ -10,8 +10,8 @@ from annotation.blind.answering import submit
 from annotation.blind.leases import claim
 from annotation.blind.models import Response
 from annotation.blind.progress import progress_of
-from annotation.studies import people, searching, snapshots
-from annotation.studies.publishing import create_study, extend_study
+from annotation.studies import people, searching, steering
+from annotation.studies.publishing import change_design, create_study, extend_study
 from annotation.studies.running import close_study, completion_of, open_study
 from eliteplm.errors import InputError
 from generation.jobs.attempt import claim_job
@@ -116,7 +116,7 @@ def test_a_system_that_left_is_not_scored_on_later_empty_or_shared_texts(report)
 
 
 def test_a_large_study_is_steered_by_a_worker(monkeypatch):
-    monkeypatch.setattr(snapshots, "LARGE", 3)
+    monkeypatch.setattr(steering, "QUICK", 3)
     work(study := make_study(60, systems=SYSTEMS, **SEARCH), most=45)
     assert study.rounds == []
     claim_job(Job.objects.get(kind="steer").pk).execute()
@@ -142,6 +142,7 @@ def test_an_exclusion_in_a_search_reopens_slots_and_keeps_the_budget():
         ({"allocation": "uniform"}, "A budget is for"),
         ({"looks": 2}, "in place of planned looks"),
         ({"criterion": "overal"}, "Did you mean 'overall'"),
+        ({"each_source_once": True}, "run out of work"),
         ({"protocol": "pairwise"}, "one text at a time"),
     ],
 )
@@ -174,6 +175,7 @@ def test_an_even_study_runs_to_its_end_and_is_interim_until_then(report):
     found = report("pilot")
     assert (found["interim"], len(found["looks"])) == (True, 2)
     assert "No verdict" in found["findings"][0]
+    assert found["comparisons"][0]["p_adjusted"] == found["comparisons"][0]["p"]
     study.campaign.slots.filter(filled=False).update(holder=None, held_until=None)
     work(study, value=even)
     assert [each["after_ratings"] for each in study.looks] == [40, 80, 120]
@@ -205,3 +207,36 @@ def test_an_overlap_is_rated_twice_and_gives_agreement(report):
     work(study := make_study(20, systems=["ash", "birch"], rubric=["overall"], ratings_per_item=1, overlap_percent=25))
     assert completion_of(study).filled == 50
     assert report("pilot")["agreement"]["overall"]["alpha"]["n"] == 10
+
+
+def test_an_interim_report_rules_out_no_rank(report):
+    work(study := make_study(40, systems=["ash", "birch"], rubric=["overall"], ratings_per_item=1), most=60)
+    assert report("pilot")["ranks"]["overall"] == {"birch": [1, 2], "ash": [1, 2]}
+    close_study(study)
+    assert report("pilot")["ranks"]["overall"] == {"birch": [1, 1], "ash": [2, 2]}
+
+
+def test_empty_outputs_weigh_as_they_should_in_an_unfinished_study(report):
+    dataset = make_dataset(300)
+    add_outputs(dataset, "gappy", ["" if n % 2 else f"Boat {n}." for n in range(300)])
+    add_outputs(dataset, "whole", [f"Ship {n}." for n in range(300)])
+    study = create_study(
+        name="pilot", dataset=dataset, systems=["gappy", "whole"], rubric=["overall"], ratings_per_item=1
+    )
+    work(study, value=lambda text: 9, most=200)
+    assert report("pilot")["systems"]["gappy"]["overall"]["value"] == pytest.approx(5, abs=0.35)
+
+
+def test_a_pick_that_rests_on_excluded_ratings_says_so(report):
+    study = make_study(60, systems=SYSTEMS, **SEARCH)
+    work(study, 1, lambda text: 11 - level(text), most=45)
+    people.exclude(study, study.campaign.participants.get(), reason="a test")
+    work(study)
+    assert "Do not rely on that" in report("pilot")["findings"][0]
+
+
+def test_a_redesigned_study_forgets_the_rounds_of_its_trial():
+    work(study := make_study(60, systems=SYSTEMS, **SEARCH), 1, most=45)
+    people.erase(study, study.campaign.participants.get())
+    study = change_design(study, budget=120)
+    assert (study.still_in, study.campaign.slots.values("lane").distinct().count()) == (SYSTEMS, 6)

@@ -1,6 +1,7 @@
 """Evaluations from the command line, and the profile that they make."""
 
 import json
+import shutil
 
 import pytest
 
@@ -138,3 +139,17 @@ def test_the_same_cases_are_stored_once_and_a_bad_file_not_at_all(cli, toy, writ
 def test_published_figures(evaluate, reference_data, task, model, published):
     found = evaluate(task, "--data", reference_data / "probes", "--model", need_model(f"google-bert/{model}"))
     assert next(iter(found["scores"].values()))["value"] == pytest.approx(published, abs=0.5)
+
+
+def test_a_refused_launch_leaves_no_data_behind(cli, families, write):
+    file = write("sentence\tlabel\nw1\t1\n", "dev.tsv")
+    cli("evaluate", "glue-sst2", "--data", file, "--model", families.masked, "--mode", "fine-tune", fails=True)
+    assert not TaskData.objects.exists()
+
+
+def test_a_model_that_was_overwritten_keeps_no_old_scores(cli, toy, families, tmp_path):
+    arguments = ("evaluate", toy("choice", 4), "--model", shutil.copytree(families.causal, tmp_path / "mine"))
+    cli(*arguments)
+    config = tmp_path / "mine/config.json"
+    config.write_text(config.read_text() + "\n")
+    assert all("another name" in cli(*arguments, *way, fails=True).stderr for way in ([], ["--queue"]))

@@ -9,6 +9,7 @@ from eliteplm.abilities.cases import NOT_COMMON, NOT_LAST, NOT_ONE_TOKEN
 from eliteplm.abilities.trial import CannotTake
 from eliteplm.engines.testing import learning, playing
 from eliteplm.engines.testing.cloze import Cloze
+from eliteplm.engines.testing.heads import Head
 from eliteplm.engines.testing.language import LanguageModel
 from eliteplm.engines.testing.subject import Subject
 from eliteplm.engines.testing.taking import open_solver
@@ -114,7 +115,10 @@ def test_a_tuned_models_labels_go_by_their_names(families, tmp_path):
     transformers.AutoTokenizer.from_pretrained(families.masked).save_pretrained(tmp_path)
     cases = [Case("", "w1", answers=["positive"])]
     assert predict(str(tmp_path), "glue-sst2", cases)[0].answer == "positive"
-    assert predict(str(tmp_path), "glue-sst2", cases, labels=["negative", "positive"])[0].answer == "negative"
+    assert predict(str(tmp_path), "glue-sst2", cases, labels=["negative", "positive"])[0].answer == "positive"
+    assert (
+        predict(str(tmp_path), "glue-rte", cases, labels=["not_entailment", "entailment"])[0].answer == "not_entailment"
+    )
     for task, reason in (
         ("glue-rte", "tuned for the labels"),
         ("squad", "another kind"),
@@ -122,6 +126,13 @@ def test_a_tuned_models_labels_go_by_their_names(families, tmp_path):
     ):
         with pytest.raises(CannotTake, match=reason):
             predict(str(tmp_path), task, cases)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_an_empty_second_text_shares_a_batch(families, family):
+    head = Head(Subject.named(getattr(families, family)), built_in_tasks()["glue-qqp"], Trial(), fresh=True)
+    cases = [Case("", "w1", "w2 w3"), Case("", "w1 </s> w4", "")]
+    assert head.predict(cases)[1].scores == pytest.approx(head.predict(cases[1:])[0].scores, abs=1e-5)
 
 
 def test_an_answer_is_found_beyond_the_first_window(families):

@@ -204,3 +204,26 @@ def test_a_bad_spec_is_refused(change, message):
     spec = TASKS["glue-sst2"].model_dump(mode="json") | change
     with pytest.raises(InputError, match=message):
         read_spec(InputFile("task.yaml", json.dumps(spec).encode()))
+
+
+def test_one_tasks_folder_does_not_pass_for_anothers(reference_data):
+    with pytest.raises(InputError, match="no file like RTE/dev"):
+        read_cases(TASKS["glue-rte"], InputFile.open(str(reference_data / "comprehension/glue/WNLI")))
+
+
+def test_sense_making_takes_its_own_answers_in_a_flat_folder(tmp_path):
+    files = {"dev_data": "id,sent0,sent1\n1,a,b\n", "answers_all": "1,1\n", "gold_answers": "1,0\n"}
+    for name, content in files.items():
+        (tmp_path / f"subtaskA_{name}.csv").write_text(content)
+    assert read_cases(TASKS["sense-making-a"], InputFile.open(str(tmp_path)))[0].expected == ["b"]
+
+
+def test_answers_are_texts_or_places_for_a_whole_file():
+    def expected(rows):
+        fields = {"text": "{q}", "choices": ["{a}", "{b}", "{c}"], "answer": "{right}"}
+        spec = TaskSpec(name="sums", ability="reasoning", kind="choice", **fields)
+        return [case.expected for case in read_cases(spec, InputFile("s.csv", f"q,a,b,c,right\n{rows}".encode()))]
+
+    assert expected("3+4,7,8,9,7\n1+1,2,3,4,2\n") == [["7"], ["2"]]
+    with pytest.raises(InputError, match="text or its place"):
+        expected("1+1,2,3,4,2\n")

@@ -5,7 +5,7 @@ import re
 import pytest
 from django.contrib.auth.models import User
 from django.core.cache import cache
-from django.db import OperationalError, connection, transaction
+from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
@@ -183,19 +183,22 @@ def test_exclusions_exports_and_deletions_are_logged(admin_client, cli):
     ]
 
 
-def test_a_full_disk_is_named_and_acknowledges_nothing(monkeypatch, caplog):
-    def full(*arguments):
-        raise OperationalError("database or disk is full")
-
-    person = Annotator.of(make_study())
-    form = person.page
-    with monkeypatch.context() as patch:
-        patch.setattr("annotation.blind.answering._move_on", full)
-        assert "disk is full" in person.answer()
+@pytest.mark.django_db(transaction=True)
+def test_a_full_disk_is_named_and_acknowledges_nothing(caplog):
+    if connection.vendor != "sqlite":
+        pytest.skip("only SQLite can be told that its disk is full")
+    person = Annotator.of(make_study(rubric=["fluency", {"key": "note", "kind": "comment"}]))
+    form, long = person.page, "語" * 1900
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM").execute("PRAGMA max_page_count = 1")  # which means as many pages as there are
+        try:
+            assert "disk is full" in person.answer(note=long)
+        finally:
+            cursor.execute(f"PRAGMA max_page_count = {2**30}")
     assert (person.status, Response.objects.count()) == (503, 0)
     logged = "".join(map(WithoutTokens().format, caplog.records))
     assert "/rate/[hidden]/" in logged
     assert person.link not in logged
     person.page = form
-    person.answer()
-    assert Response.objects.count() == 1
+    person.answer(note=long)
+    assert Response.objects.get().comments == {"note": long}

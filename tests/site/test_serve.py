@@ -80,6 +80,8 @@ def test_nothing_outlives_the_server_even_in_the_middle_of_a_run(site, models, h
         while not any("generation.jobs.child" in each.cmdline() for each in server.children(recursive=True)):
             time.sleep(0.1)
         family = server.children(recursive=True)
+        if how == signal.SIGKILL:  # granian's master gets no chance to stop its own children either
+            next(each for each in server.children() if "granian" in each.cmdline()).kill()
         server.send_signal(how)
         alive = psutil.wait_procs(family, timeout=20)[1]
         assert [each.cmdline() for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []

@@ -36,7 +36,8 @@ class Extension(Document):
 class Round(Document):
     after_ratings: Count
     sources: Count
-    left: list[Name]
+    """How far into the draw anyone had come. `left` has the same for each system that left."""
+    left: dict[Name, Count]
 
 
 class Look(Document):

@@ -58,7 +58,7 @@
   pair: "{question}"
   answer: "{answers.text}"
   part: "{@file}"
-  cluster: "{id}"
+  cluster: "{passage}"
   metrics: [f1, exact_match]
 
 - name: race

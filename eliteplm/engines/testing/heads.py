@@ -28,6 +28,7 @@ class Head:
     """
 
     def __init__(self, subject: Subject, spec: TaskSpec, trial: Trial, *, fresh: bool) -> None:
+        subject.check_is_plain()
         self.subject, self.spec, self.pairs = subject, spec, Pairs(subject, trial.max_tokens)
         self._order, config = list(range(len(spec.labels))), copy.deepcopy(subject.config)
         config.pad_token_id = subject.pad
@@ -59,8 +60,9 @@ class Head:
             return self.pairs.windows(case.pair, case.text)
         if self.spec.kind == "choice":
             lead = "" if MASK in case.pair else case.pair
-            return [self.pairs.join(case.text, f"{lead} {option}".strip()) for option in case.options]
-        return [self.pairs.join(case.text, case.pair)]
+            endings = [f"{lead} {option}".strip() for option in case.options]
+            return [self.pairs.join(*((case.text, each) if self.spec.text else (each, None))) for each in endings]
+        return [self.pairs.join(case.text, case.pair if self.spec.pair else None)]
 
     def _run(self, rows: Sequence[Row]) -> list[torch.Tensor]:
         given: dict[str, Any] = inputs([row.tokens for row in rows], self.subject.pad, self.model.device)

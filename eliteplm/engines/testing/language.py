@@ -33,6 +33,7 @@ class LanguageModel:
     def __init__(self, subject: Subject) -> None:
         self.subject, self.family, self.window, self.encode = subject, subject.family, subject.window, subject.encode
         self.tokenizer = tokenizer = subject.tokenizer
+        subject.check_is_plain()
         if subject.head:
             raise CannotTake("it was tuned for a task, and no longer predicts words")
         kind = getattr(transformers, _CLASSES[self.family])
@@ -137,7 +138,9 @@ class LanguageModel:
         narrowed = []
 
         # The last layer is a fifth to a third of the work, and is needed at only a few positions.
-        def narrow(layer: Any, arguments: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor]:
+        def narrow(layer: Any, arguments: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor] | None:
+            if arguments[0].dim() != 3:  # ProphetNet's has a stream for each token ahead
+                return None
             narrowed.append(layer)
             return (arguments[0][rows, columns].unsqueeze(0),)
 

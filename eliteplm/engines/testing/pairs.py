@@ -32,15 +32,19 @@ class Pairs:
         if subject.family == SEQ2SEQ and tokenizer.eos_token_id not in self._closing:  # its head reads the end token
             self._closing.append(tokenizer.eos_token_id)
 
-    def join(self, text: str, pair: str) -> Row:
+    def _encode(self, text: str) -> list[int]:
+        """An encoder-decoder's head counts the end tokens, and T5's vocabulary finds one in plain text."""
+        return [token for token in self._subject.encode(text) if token not in self._closing[-1:]]
+
+    def join(self, text: str, pair: str | None) -> Row:
         """The longer text is cut first."""
-        first, second = map(self._subject.encode, (text, pair) if text else (pair, ""))
-        between = self._between if second else []
+        first, second = self._encode(text), self._encode(pair or "")
+        between = [] if pair is None else self._between
         room = self._most - len(self._opening) - len(between) - len(self._closing)
         kept = second[: max(room // 2, room - len(first))]
         start = [*self._opening, *first[: room - len(kept)], *between]
         tokens = [*start, *kept, *self._closing] or [self._subject.pad]
-        return Row(tokens, len(start) if second else len(tokens), len(first) + len(second) > room)
+        return Row(tokens, len(tokens) if pair is None else len(start), len(first) + len(second) > room)
 
     def windows(self, question: str, passage: str) -> list[Row]:
         """Overlapping stretches of the passage, each after the question."""

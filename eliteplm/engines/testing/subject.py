@@ -84,7 +84,9 @@ class Subject:
     def label_order(self, spec: TaskSpec, trial: Trial) -> list[int]:
         """For each of the task's labels, the model's output that stands for it."""
         wanted = [label.name for label in spec.labels]
-        own = trial.labels or (self.own_labels if self.names_its_labels else wanted)
+        known = {normalise(name) for each in spec.labels for name in (each.name, *each.values)}
+        is_clear = self.names_its_labels and (not trial.labels or set(map(normalise, self.own_labels)) <= known)
+        own = self.own_labels if is_clear else trial.labels or wanted
         places = {normalise(name): place for place, name in enumerate(own)}
         order = [
             places[key] for each in spec.labels for key in {*map(normalise, [each.name, *each.values])} if key in places
@@ -97,6 +99,10 @@ class Subject:
         if trial.trains:
             return trial.mode
         return TUNED if trial.mode == TUNED or (trial.mode == "auto" and self.head) else ZERO_SHOT
+
+    def check_is_plain(self) -> None:
+        if self.config.model_type == "xlnet":
+            raise CannotTake("its way of masking and padding is not supported")
 
     def check_head_fits(self, spec: TaskSpec) -> None:
         wanted = "labels" if spec.kind in ("classification", "regression") else spec.kind
