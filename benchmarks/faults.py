@@ -11,6 +11,8 @@ import threading
 import time
 from collections import Counter, defaultdict
 
+from tqdm import tqdm
+
 from benchmarks.crowd import BROKEN, Rater
 from benchmarks.servers import Site, until, words
 from eliteplm.tasks import TURING_VALUES
@@ -86,7 +88,7 @@ def strike(site, faults, *, seed=0, model=None):
         return sum(count for *_, count in runs)
 
     crowd.start()
-    for name in order:
+    for name in tqdm(order, unit="fault", disable=None):
         # Both are busy again before the next fault, so that each one lands on work in progress.
         ratings, texts = len(crowd.acknowledged), outputs()
         until(lambda ratings=ratings: len(crowd.acknowledged) > ratings + 10, "the annotators are stuck")

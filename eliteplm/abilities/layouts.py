@@ -39,9 +39,12 @@ class Source:
     def table(self) -> Iterable[Row]:
         if self.rows is not None:
             return self.rows
+        return read_table(self.file, {name: [name] for name in self.fields}, self.fields)
+
+    @property
+    def fields(self) -> list[str]:
         templates = " ".join([self.spec.text, self.spec.pair, self.spec.answer, *self.spec.choices])
-        headers = [name for field in re.findall(r"\{([^{}!]+)", templates) for name in field.split("|")]
-        return read_table(self.file, {name: [name] for name in headers}, headers)
+        return [name for field in re.findall(r"\{([^{}!]+)", templates) for name in field.split("|")]
 
 
 @contextmanager
@@ -134,7 +137,11 @@ def _questions(source: Source) -> Iterator[Row]:
 def tsv(source: Source) -> Iterator[Row]:
     """Tab-separated without any quoting, as GLUE is. A copy in another format is read as a table."""
     file, headers = source.file, source.spec.columns
-    if source.rows is not None or file.suffix not in (".tsv", ".txt") or "\t" not in file.head:
+    is_tabbed = source.rows is None and file.suffix in (".tsv", ".txt") and "\t" in file.head
+    # Where a spreadsheet has quoted the header, or put a title above it, it is no longer the native file.
+    first = file.head.partition("\n")[0].split("\t") if is_tabbed else []
+    is_native = headers or {each.strip() for each in first} & set(source.fields)
+    if not (is_tabbed and is_native):
         yield from source.table()
         return
     for number, line in enumerate(file.each_line(), 1):

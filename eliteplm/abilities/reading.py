@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import PurePath
@@ -62,7 +63,7 @@ def _answers_by_place(spec: TaskSpec, rows: Sequence[Row]) -> bool:
     for row in rows:
         choices, given = ([each.strip() for each in fill_all(own, row)] for own in (spec.choices, [spec.answer]))
         at = {str(place): choice for place, choice in enumerate(choices)}
-        places, texts = places + (set(given) <= set(at)), texts + (set(given) <= set(choices))
+        places, texts = places + (set(map(_whole, given)) <= set(at)), texts + (set(given) <= set(choices))
         differing = differing or (row if any(at.get(each) != each for each in given) else None)
     if differing and places == texts == len(rows):
         raise differing.error("the answer could be a choice's text or its place. Give the task `keys`.")
@@ -109,17 +110,23 @@ def _id(spec: TaskSpec, row: Row) -> str:
 def _right_choices(spec: TaskSpec, row: Row, choices: list[str], answers: list[str], *, by_place: bool) -> list[int]:
     if len(choices) < 2 and spec.layout != "record":
         raise row.error("it has fewer than two choices.")
-    given = {each.strip() for each in answers}
     places = list(map(str, range(len(choices))))
     keys = fill_all(spec.keys, row) or (places if by_place else [each.strip() for each in choices])
+    given = {each.strip() if each.strip() in keys else _whole(each) for each in answers}
     if not (texts := {choice for key, choice in zip(keys, choices, strict=False) if key in given}):
         raise row.error(f"the answer {answers[0][:40]!r} is none of {', '.join(repr(key[:30]) for key in keys[:10])}.")
     return [place for place, choice in enumerate(choices) if choice in texts]
 
 
+def _whole(answer: str) -> str:
+    """pandas writes a column of whole numbers as 2.0 once it has had a gap."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", answer.strip())
+
+
 def _label(spec: TaskSpec, row: Row, given: str) -> str:
     names = {str(place): label.name for place, label in enumerate(spec.labels)}
     names |= {value.casefold(): label.name for label in spec.labels for value in (*label.values, label.name)}
+    given = given if given.casefold() in names else _whole(given)
     if given.casefold() not in names:
         raise row.error(f"the label {given[:40]!r} is none of {', '.join(label.name for label in spec.labels)}.")
     return names[given.casefold()]

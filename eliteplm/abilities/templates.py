@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from eliteplm.errors import unknown
-from eliteplm.readers.rows import Row
+from eliteplm.readers.rows import Row, normalise
 
 _FIELD = re.compile(r"\{([^{}!]+)(?:!([^{}]*))?\}")
 _ABSENT = object()
@@ -29,8 +29,13 @@ def _follow(value: object, path: str) -> object:
         return _ABSENT if _ABSENT in found else found
     if not isinstance(value, dict):
         return _ABSENT
+    if path in value:
+        return value[path]
     first, dot, rest = path.partition(".")
-    return value[path] if path in value else _follow(value.get(first), rest) if dot else _ABSENT
+    if dot:
+        return _follow(value.get(first), rest)
+    alike = [each for key, each in value.items() if not key.startswith("@") and normalise(key) == normalise(path)]
+    return alike[0] if len(alike) == 1 else _ABSENT
 
 
 def _values(row: Row, names: str, filter_name: str | None) -> list[str] | str:

@@ -74,23 +74,30 @@ def read_delimited(file: InputFile, layout: Layout) -> Rows:
     table = _read(file, layout, quoted=True)
     if layout.separator != "\t" or not any('"' in line for line in islice(file.raw_lines(), file.sample)):
         return table
-    # Tab-separated files often use no quoting. A text that starts with a quotation mark could then swallow rows.
-    plain, sizes = _read(file, layout, quoted=False), []
-    for each in (table, plain):
-        try:
-            sizes.append(sum(1 for _ in each))
-        except InputError:
-            sizes.append(0)
-    if not sizes[1] or sizes[1] < sizes[0]:
-        return table
-    if sizes[1] > sizes[0] > 0:
-        return plain if layout.width > 1 else table
+    plain = _read(file, layout, quoted=False)
+    return plain if _is_unquoted(table, plain, layout.width) else table
+
+
+def _size(table: Rows) -> int:
+    try:
+        return sum(1 for _ in table)
+    except InputError:
+        return 0
+
+
+def _is_unquoted(quoted: Rows, plain: Rows, width: int) -> bool:
+    """Tab-separated files often use no quoting. A text that starts with a quotation mark could then swallow rows."""
+    with_quotes, without = _size(quoted), _size(plain)
+    if not without or without < with_quotes:
+        return False
+    if without > with_quotes > 0:
+        return width > 1
     # Both readings fit, or only the plain one. A program that quotes doubles its marks, and leaves none bare.
     bare = doubled = False
     for cell in (str(cell).strip() for row in plain for cell in row.cells.values()):
         bare = bare or ('"' in cell and not cell.startswith('"'))
         doubled = doubled or (cell[:1] == cell[-1:] == '"' and '""' in cell[1:-1])
-    return plain if not doubled and (bare or not sizes[0]) else table
+    return not doubled and (bare or not with_quotes)
 
 
 def _read(file: InputFile, layout: Layout, *, quoted: bool) -> Rows:

@@ -227,3 +227,13 @@ def test_answers_are_texts_or_places_for_a_whole_file():
     assert expected("3+4,7,8,9,7\n1+1,2,3,4,2\n") == [["7"], ["2"]]
     with pytest.raises(InputError, match="text or its place"):
         expected("1+1,2,3,4,2\n")
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['"sentence"\t"label"\n"fine"\t"1"\n', "SENTENCE\tLabel\nfine\t1.0\n", "Reviews\nsentence\tlabel\nfine\t1\n"],
+)
+def test_a_file_that_went_through_a_spreadsheet_is_read(content):
+    assert read_cases(TASKS["glue-sst2"], InputFile("d.tsv", content.encode())) == [
+        Case("1", "fine", answers=["positive"])
+    ]
