@@ -27,6 +27,7 @@ from eliteplm.engines.testing.subject import Subject
 from eliteplm.engines.testing.taking import Solver, open_solver
 from eliteplm.errors import InputError
 from eliteplm.stats import Estimate
+from eliteplm.stats.estimate import NOT_APPLICABLE
 from eliteplm.wording import count
 from evaluation.importing import get_data
 from evaluation.launching import check_revision
@@ -169,11 +170,14 @@ class _Taking:
 
     def _finish(self, predictions: Mapping[int, Prediction]) -> None:
         evaluation, spec, cases = self.evaluation, self.spec, self.cases
-        evaluation.scores, evaluation.majority = (
-            _as_json(score(spec, cases, predictions)),
-            _as_json(majority(spec, cases)),
+        # A head's scores are no likelihoods of a text, so dividing them by its length would mean nothing.
+        has_head = evaluation.mode in (FINE_TUNE, TUNED) and "accuracy_norm" in spec.scored_by
+        void = (
+            {"accuracy_norm": Estimate.undefined(f"{NOT_APPLICABLE}: it is for zero-shot scores")} if has_head else {}
         )
-        evaluation.parts = {name: _as_json(own) for name, own in score_parts(spec, cases, predictions).items()}
+        evaluation.scores = _as_json(score(spec, cases, predictions) | void)
+        evaluation.majority = _as_json(majority(spec, cases))
+        evaluation.parts = {name: _as_json(own | void) for name, own in score_parts(spec, cases, predictions).items()}
         evaluation.curve += [evaluation.scores] if evaluation.mode == MEMORIZE else []
         evaluation.dropped = Counter(each.dropped for each in predictions.values() if each.dropped)
         if cut := sum(each.cut for each in predictions.values()):

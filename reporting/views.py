@@ -8,7 +8,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 
 from eliteplm.errors import unknown
-from eliteplm.tables import Column, Row, Table
+from eliteplm.tables import Column, Row
 from eliteplm.tasks import TURING
 from generation.admin.pages import download
 from reporting.background import WorkerRequest
@@ -58,14 +58,7 @@ def _table(report: Report, name: str, link: Callable[[Row, Column], str], *, onl
     ]
     table = replace(table, rows=rows, warnings=())
     files = [(FORMATS[kind].label, url_for(report, "file", kind, table=name)) for kind in ("latex", "csv")]
-    return {"id": name, "title": TABLES[name][0], "table": _without_heading(table) if only else table, "files": files}
-
-
-def _without_heading(table: Table) -> Table:
-    """Where every row has the same criterion, the next column heads the rows."""
-    first, *rest = table.columns
-    rows = [replace(row, title=row.show(first).text) for row in table.rows]
-    return replace(table, heading=first, columns=rest, rows=rows)
+    return {"id": name, "title": TABLES[name][0], "table": table.without_heading() if only else table, "files": files}
 
 
 def _plot(report: Report, kind: str, **query: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ _PLAIN = {"ability": "comprehension", "text": "{text}", "answer": "{answer}"}
 SPECS = {
     "classification": {"labels": ["no", "yes"]},
     "regression": {"metrics": ["pearson", "spearman"]},
-    "choice": {"choices": ["{a}", "{b}"], "ability": "reasoning"},
+    "choice": {"choices": ["{a}", "{b}"], "ability": "reasoning", "metrics": ["accuracy", "accuracy_norm"]},
     "span": {"pair": "the river", "metrics": ["f1", "exact_match"]},
     "cloze": {"metrics": ["p_at_1", "p_at_5"], "ability": "memory"},
 }

@@ -27,7 +27,7 @@ class Basis:
 
 
 def default_basis(low: float = 1, high: float = 5) -> Basis:
-    variances, unit = Variances().on_scale(high - low), f"points of {low:g} to {high:g}"
+    variances, unit = Variances().on_scale(high - low), f"points on a {low:g}–{high:g} scale"
     return Basis(variances, Scale.of_points(low, high), "defaults, which a pilot would improve on", unit)
 
 

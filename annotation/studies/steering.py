@@ -28,6 +28,8 @@ from generation.models import Job
 QUICK = 3000
 """So many ratings take a fifth of a second, and are analysed within an annotator's request. More go to a worker."""
 _BY = "the plan"
+# Slots are not filled quite in order, so the watch begins this many before a decision is due.
+_EARLY = 50
 
 
 def _ratings_due(study: Study) -> int | None:
@@ -41,7 +43,7 @@ def _ratings_due(study: Study) -> int | None:
 def set_milestone(study: Study) -> None:
     """Until a slot of this rank is filled, the next decision cannot be due, and ratings cost nothing extra."""
     due, ranks = _ratings_due(study), study.campaign.slots.order_by("rank").values_list("rank", flat=True)
-    study.campaign.milestone = None if due is None else ranks[max(0, due - 1) :].first()
+    study.campaign.milestone = None if due is None else ranks[max(0, due - _EARLY) :].first()
     study.campaign.save(update_fields=["milestone"])
 
 

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated
 
@@ -16,10 +16,12 @@ from eliteplm.budget.variances import Variances
 from eliteplm.documents import Document
 from eliteplm.errors import InputError
 from eliteplm.stats.sequential import planned_shares, risk_at
+from eliteplm.stats.uncertainty import MIN_RATERS
 from eliteplm.wording import count
 
 FEWEST_SOURCES, MOST_SOURCES = 5, 100_000
 _MOST_SEATS = 5
+_NEAR_FLOOR = 1.3
 # Alpha's interval is about 0.2 either way on this many texts.
 _AGREEMENT_ITEMS, _LEAST_OVERLAP = 60, 10
 Sources = Annotated[int, Field(ge=FEWEST_SOURCES, le=10**9)]
@@ -111,8 +113,13 @@ class Advice:
         sizes = range(FEWEST_SOURCES, min(self.brief.available, MOST_SOURCES) + 1)
         return FEWEST_SOURCES + bisect_left(sizes, True, key=lambda size: holds(self._design(seats, size)))
 
+    @cached_property
+    def _aim(self) -> float | None:
+        """Where no number of sources reaches the target, the point beyond which more of them hardly help."""
+        return _NEAR_FLOOR * self.floor if self.target and self.target < self.floor else self.target
+
     def _reaches(self, design: Allocation) -> bool:
-        found = self.target and power(design, self.brief.raters, self.variances, self.target, risk=self._risk)
+        found = self._aim and power(design, self.brief.raters, self.variances, self._aim, risk=self._risk)
         return 100 * (found or 0) >= self.brief.power - 1e-6
 
     @cached_property
@@ -143,9 +150,18 @@ class Advice:
 
     @property
     def falls_short(self) -> bool:
-        return self.target is not None and not self._reaches(self.recommended.allocation)
+        return self.target is not None and self.recommended.difference > self.target * (1 + 1e-6)
 
-    @property
+    @cached_property
+    def with_more_raters(self) -> "Advice | None":
+        """Where it is the number of raters that holds the study back."""
+        if not self.brief.difference or self.brief.difference >= _NEAR_FLOOR * self.floor:
+            return None
+        sizes = (max(MIN_RATERS, self.brief.raters) * factor for factor in (2, 3, 5, 10, 30))
+        tried = (replace(self, brief=self.brief.model_copy(update={"raters": size})) for size in sizes)
+        return next((each for each in tried if _NEAR_FLOOR * each.floor < self.brief.difference), None)
+
+    @cached_property
     def floor(self) -> float:
         """What these raters could detect on any number of sources."""
         return self._option(self._design(1, MOST_SOURCES)).difference

@@ -34,11 +34,14 @@ def headlines(advice: Advice) -> list[str]:
     if advice.falls_short and advice.target:
         remedy = (
             f"With {count(advice.brief.raters, 'rater')}, differences in taste hide anything below {advice.floor:.3g}, "
-            "however many texts they rate. Find more raters."
+            "however many texts they rate."
             if advice.floor > advice.target
             else "It takes a larger budget, more sources or more raters."
         )
         found.append(f"No design within your limits detects {advice.target:.3g}. {remedy}")
+    if (larger := advice.with_more_raters) and not larger.falls_short:
+        ratings = larger.recommended.allocation.ratings
+        found.append(f"With {larger.brief.raters:,} raters, {ratings:,} ratings would detect {larger.target:.3g}.")
     return found
 
 
@@ -119,7 +122,7 @@ def draw_trade_off(advice: Advice, file_format: str) -> bytes:
             if option:
                 size = 11 if marker == "*" else 6
                 panel.plot(option.cost, option.difference, marker, color="black", markersize=size, label=label)
-        panel.set(xlabel="Cost", ylabel=f"Smallest difference, in {advice.unit}", xlim=(0, None), ylim=(0, None))
+        panel.set(xlabel="Cost", ylabel="Smallest difference that it detects", xlim=(0, None), ylim=(0, None))
         panel.grid()
         panel.legend()
         return plotting.save(figure, file_format)

@@ -89,6 +89,12 @@ class Table:
     def is_text(self, column: Column) -> bool:
         return column.key in self._text_columns
 
+    def without_heading(self) -> "Table":
+        """Where every row has the same heading, the next column heads the rows."""
+        first, *rest = self.columns
+        rows = [replace(row, title=row.show(first).text) for row in self.rows]
+        return replace(self, heading=first, columns=rest, rows=rows)
+
 
 def mark_best(rows: Sequence[Row], columns: Sequence[Column]) -> list[Row]:
     """Mark each column's highest and second highest model. Values that print alike tie; Gold takes no mark."""

@@ -59,7 +59,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "evaluation": evaluation,
         "job": evaluation.job,
         "poll": request.path,
-        "scores": evaluation.scores and score_table([evaluation], parts=True),
+        "scores": evaluation.scores and score_table([evaluation], parts=True).without_heading(),
         "boxes": [{"name": "show", "labels": {key: label for key, (label, _) in _SHOWN.items()}, "value": show}],
         "page": shown,
         "predictions": records(evaluation, list(shown)),

@@ -40,8 +40,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "data": data,
         "cases": data.read(limit=3),
-        "scores": score_table(finished, links=True),
-        "pairs": comparison_table(data, finished),
+        "scores": score_table(finished, links=True).without_heading(),
+        "pairs": comparison_table(data, finished).without_heading(),
     }
     return page(request, "evaluation/task.html", data.title, context)
 

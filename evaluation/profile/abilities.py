@@ -89,7 +89,7 @@ def as_table(
     return Table(
         caption=caption,
         heading=Column("task", "Task"),
-        columns=[Column("metric", "Metric"), Column("how", "How"), *columns, *baseline],
+        columns=[Column("metric", "Metric"), *columns, *baseline, Column("how", "How")],
         rows=rows,
         warnings=warnings,
         notes=list(dict.fromkeys(notes)),

@@ -71,11 +71,12 @@ def main_table(report: Report) -> Table:
         "A tie counts as half a win." if study.campaign.protocol == "pairwise" else "",
         "Metrics are over the rated sample." if metrics else "",
         "Empty or failed outputs get the lowest score." if absences else "",
-        "Systems that left the search early have fewer ratings and take no mark; the intervals allow for the selection."
+        "Systems that left the search have fewer sources, and the ratings' intervals allow for the selection. The "
+        "highest finalist on the deciding criterion is in bold, which is no test of significance."
         if study.rounds
-        else "",
-        "The highest model is in bold and the second underlined, which is no test of significance.",
+        else "The highest model is in bold and the second underlined, which is no test of significance.",
     ]
+    unranked |= {each.key for each in scored if study.rounds and each.key != study.design["criterion"]}
     ranked = mark_best(
         [row for row in rows if row.key in study.still_in], [each for each in scored if each.key not in unranked]
     )

@@ -21,7 +21,8 @@ def round_table(report: Report) -> Table:
     fates |= dict.fromkeys([] if report.interim else report.finalists[:1], "the pick")
     fates |= {GOLD: "the yardstick"} if GOLD in fates else {}
     for number, each in reversed(list(enumerate(study.rounds, 1))):
-        fates |= dict.fromkeys(sorted(each["left"]), f"left after round {number}, at {each['after_ratings']:,} ratings")
+        left = sorted(each["left"], key=lambda system: (-(result.means[system].value or 0), system))
+        fates |= dict.fromkeys(left, f"left after round {number}, at {each['after_ratings']:,} ratings")
     rows = []
     for system, fate in fates.items():
         cells: dict[str, Cell] = {"course": fate, "ratings": report.counts[system].ratings}

@@ -77,6 +77,7 @@ def test_transfer_has_a_row_for_each_start(cli, evaluate, toy, families, tmp_pat
         "after toy-regression",
     ]
     assert len(profile(cli, "correlations")) == 2
+    assert Evaluation.objects.filter(data__name="toy-choice")[0].estimates["accuracy_norm"].blank == "n/a"
     for plot in ("transfer", "correlations"):
         cli("profile", "--plot", plot, "--output", tmp_path / "plot.svg")
         assert "toy-choice" in (tmp_path / "plot.svg").read_text()

@@ -131,6 +131,8 @@ def test_the_advice_is_the_least_that_does_as_well():
 def test_the_advice_keeps_to_its_limits():
     assert 98 < advise(funds=100).recommended.cost <= 100
     assert advise(difference=0.45, available=80).recommended.allocation.ratings_per_item > 1
-    hopeless = advise(difference=0.1, raters=10)
+    hopeless = advise(difference=0.3, raters=10)
     assert hopeless.falls_short
-    assert hopeless.floor > 0.1
+    assert hopeless.floor > 0.3
+    assert hopeless.recommended.allocation.sources < 1000
+    assert not hopeless.with_more_raters.falls_short

@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -51,7 +53,7 @@ def test_separate_sources_give_an_unpaired_test_and_say_so():
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
 def test_holm_equals_statsmodels(p_values):
-    with np.errstate(divide="ignore"):
+    with np.errstate(divide="ignore"), mock.patch("gc.collect"):  # statsmodels collects at every call
         assert holm(p_values) == pytest.approx(list(multipletests(p_values, method="holm")[1]))
 
 

@@ -42,7 +42,7 @@ def test_the_admins_pages_take_the_same_queries_at_any_size(admin_client):
         return {name: len(queries(lambda path=path: admin_client.get(path))) for name, path in paths.items()}
 
     found = []
-    for name, size, crowd in (("small", 2, 1), ("larger", 12, 3)):
+    for name, size, crowd in (("small", 2, 3), ("larger", 12, 5)):
         study = make_study(size, systems=["a", "b"], name=name)
         for person in join(study, crowd):
             rate_all(person)
