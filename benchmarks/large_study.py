@@ -55,15 +55,16 @@ print(json.dumps([found, min(counts)]))
 def rate(site, links):
     server = site.serve("web")
     try:
-        return flat_out(list(map(Rater, links[:20])), 3)
+        return flat_out(list(map(Rater, links[:20])), 2)
     finally:
         server.kill()
 
 
 def show(name, site, links, rates, usual):
     pages, queries = json.loads(site.run(sys.executable, "-c", PAGES, links[0]))
-    speed, usual = statistics.median(rates), statistics.median(usual)
-    print(f"{name}: {speed:.0f} a second, {100 * speed / usual:.0f}% of the small study's; {queries} queries a rating")
+    shares = sorted(round(100 * own / other) for own, other in zip(rates, usual, strict=True))
+    share = f"{statistics.median(shares)}% of the small study's ({shares[0]} to {shares[-1]} by round)"
+    print(f"{name}: {statistics.median(rates):.0f} a second, {share}; {queries} queries a rating")
     for path, (count, milliseconds) in pages.items():
         print(f"  {path}: {count} queries, {milliseconds:.0f} ms", flush=True)
 
@@ -84,6 +85,6 @@ if __name__ == "__main__":
             with Site(options.database) as small:
                 small.add_study("s", 2000)
                 few = small.invite("s", 20)
-                usual, rates = zip(*((rate(small, few), rate(large, crowd)) for _ in range(3)), strict=True)
+                usual, rates = zip(*((rate(small, few), rate(large, crowd)) for _ in range(5)), strict=True)
                 show("2,000 items", small, few, usual, usual)
             show(f"{options.items:,} items, {stage}", large, crowd, rates, usual)

@@ -27,7 +27,7 @@ def system_label(name: str) -> str:
     return "Gold" if name == GOLD else name
 
 
-# The other columns of our own exports. A criterion or metric of such a name would overwrite one.
+# The other columns of our exports, and the names that the rating form and its DOM use. A criterion would clash.
 _RESERVED = re.compile(
     r"item|id|system|rater|status|seconds|submitted_at|same_text_as|simulated|opponent|position|sample|source|text"
     r"|items|ratings|raters|outputs|warning|empty_or_failed|criterion|assignment|do|reason|elements|action|method|.*_(low|high|n|ratings)"

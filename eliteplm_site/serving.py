@@ -16,8 +16,8 @@ from django.conf import settings
 from django.db import connection
 from filelock import BaseFileLock, FileLock, Timeout
 
+from eliteplm.arguments import parse_list
 from eliteplm.errors import InputError
-from eliteplm.pairs import parse_list
 from eliteplm_site.celery import app
 from generation.jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
 from generation.jobs.tether import start_tethered

@@ -20,11 +20,11 @@ from eliteplm.abilities.scoring import is_right, majority, score_parts
 from eliteplm.abilities.trial import FINE_TUNE, MEMORIZE, TUNED, CannotTake
 from eliteplm.engines import hardware
 from eliteplm.engines.catalogue import check_unchanged
-from eliteplm.engines.testing import learning
-from eliteplm.engines.testing.cloze import Cloze, shared_words
-from eliteplm.engines.testing.language import LanguageModel
-from eliteplm.engines.testing.subject import Subject
-from eliteplm.engines.testing.taking import Solver, open_solver
+from eliteplm.engines.solvers import learning
+from eliteplm.engines.solvers.cloze import Cloze, shared_words
+from eliteplm.engines.solvers.language import LanguageModel
+from eliteplm.engines.solvers.subject import Subject
+from eliteplm.engines.solvers.taking import Solver, open_solver
 from eliteplm.errors import InputError
 from eliteplm.stats import Estimate
 from eliteplm.stats.estimate import NOT_APPLICABLE
@@ -116,7 +116,7 @@ class _Taking:
             solver = Cloze(model := LanguageModel(subject), spec, self._words())
             self.evaluation.curve = [self._scores_now(solver)]
             for epoch in learning.memorize(model, trial, self.cases, self._report):
-                self.evaluation.curve += [self._scores_now(solver)] if epoch < trial.epochs else []
+                self.evaluation.curve += [self._scores_now(solver)] if epoch < trial.epochs_of(1) else []
             return solver
         if mode == TUNED and spec.labels and not (subject.names_its_labels or trial.labels):
             order = ", ".join(label.name for label in spec.labels)
@@ -172,9 +172,7 @@ class _Taking:
         evaluation, spec, cases = self.evaluation, self.spec, self.cases
         # A head's scores are no likelihoods of a text, so dividing them by its length would mean nothing.
         has_head = evaluation.mode in (FINE_TUNE, TUNED) and "accuracy_norm" in spec.scored_by
-        void = (
-            {"accuracy_norm": Estimate.undefined(f"{NOT_APPLICABLE}: it is for zero-shot scores")} if has_head else {}
-        )
+        void = {"accuracy_norm": Estimate.undefined(f"{NOT_APPLICABLE}: it is for zero-shot")} if has_head else {}
         evaluation.scores = _as_json(score(spec, cases, predictions) | void)
         evaluation.majority = _as_json(majority(spec, cases))
         evaluation.parts = {name: _as_json(own | void) for name, own in score_parts(spec, cases, predictions).items()}

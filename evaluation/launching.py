@@ -11,10 +11,10 @@ from django.db import transaction
 
 from eliteplm.abilities import Trial
 from eliteplm.abilities.trial import FINE_TUNE, MEMORIZE
+from eliteplm.arguments import parse_list
 from eliteplm.documents import validate
 from eliteplm.errors import InputError
 from eliteplm.names import check_name, is_reserved
-from eliteplm.pairs import parse_list
 from evaluation.importing import get_data
 from evaluation.models import Evaluation, TaskData
 from generation.jobs.queue import queue_job
@@ -149,7 +149,7 @@ def _check_folder_is_older(system: str, model: str) -> None:
 
 def check_models(systems: Sequence[tuple[str, str]]) -> None:
     """Before anything is stored. It loads transformers, so it is not for the web server."""
-    from eliteplm.engines.testing.subject import Subject
+    from eliteplm.engines.solvers.subject import Subject
 
     for name, model in _models(systems).items():
         check_revision(name, Subject.named(folder_or_name(model)).revision)

@@ -23,14 +23,16 @@ def queue_play(*, game: str, model: str, text: str, question: str = "") -> Job:
         raise InputError(f"Write {MASK} once, where the word is missing.")
     if game == "answer" and not question.strip():
         raise InputError("Ask a question about the text.")
-    Job.objects.filter(kind="play", seen_at__lt=timezone.now() - _KEPT).delete()
+    Job.objects.filter(kind="playground", seen_at__lt=timezone.now() - _KEPT).delete()
     return queue_job(
-        None, kind="play", arguments={"game": game, "model": locate_model(model), "text": text, "question": question}
+        None,
+        kind="playground",
+        arguments={"game": game, "model": locate_model(model), "text": text, "question": question},
     )
 
 
 def execute(attempt: Attempt, *, game: str, model: str, text: str, question: str) -> None:
-    from eliteplm.engines.testing import playing
+    from eliteplm.engines.solvers import playing
 
     attempt.report(stage="Asking the model")
     located = folder_or_name(model)

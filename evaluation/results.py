@@ -23,7 +23,7 @@ def as_json(evaluation: Evaluation) -> dict[str, Any]:
     fields = ("model", "system", "revision", "family", "mode", "majority", "parts", "curve", "dropped", "warnings")
     return {
         "task": evaluation.data.spec.name,
-        "data": evaluation.data.name,
+        "data_name": evaluation.data.name,
         "scores": {metric: each.as_json() for metric, each in evaluation.estimates.items()},
         "options": evaluation.trial.model_dump(),
         "cannot_take": evaluation.unable or None,
@@ -109,4 +109,5 @@ def records(evaluation: Evaluation, predictions: Sequence[Any]) -> list[dict[str
 def export_predictions(evaluation: Evaluation) -> Iterator[str]:
     for chunk in chunks(evaluation.predictions.order_by("position").iterator()):
         for record in records(evaluation, chunk):
-            yield json_line(task=evaluation.data.name, system=evaluation.system, how=evaluation.how, **record)
+            names = {"task": evaluation.data.spec.name, "data_name": evaluation.data.name}
+            yield json_line(**names, system=evaluation.system, how=evaluation.how, **record)

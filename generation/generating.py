@@ -98,7 +98,7 @@ def assist(attempt: Attempt, *, run_id: int) -> None:
 def _ask_for_help(run: Run) -> None:
     waiting = Job.objects.filter(leader=run.job_id, status=Job.Status.QUEUED)
     if run.parts.filter(holder=None).count() > 1 and not waiting.exists():
-        queue_job(None, kind="help", arguments={"run_id": run.pk}, leader=run.job)
+        queue_job(None, kind="generate-part", arguments={"run_id": run.pk}, leader=run.job)
 
 
 class _Worker:

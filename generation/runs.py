@@ -8,13 +8,13 @@ from typing import Any
 
 from django.db import transaction
 
+from eliteplm.arguments import parse_list
 from eliteplm.breaks import for_model
 from eliteplm.decoding import check_settings, parse_settings
 from eliteplm.engines import Plan, plan_run
 from eliteplm.engines.planning import check_choices
 from eliteplm.errors import InputError
 from eliteplm.names import GOLD, check_name
-from eliteplm.pairs import parse_list
 from eliteplm.prompts import Shot, check_template
 from eliteplm.tuning import fingerprint
 from generation.datasets import get_dataset
@@ -99,8 +99,8 @@ def expand_grid(requests: Requests, grid: Mapping[str, str]) -> Requests:
     expanded = []
     for (system, request), combination in itertools.product(requests, combinations):
         values = dict(combination)
-        if not (seed := values.pop("seed", str(request.seed))).isdecimal() or int(seed[:12]) > 2**32:
-            raise InputError(f"The seed {seed!r} is not a whole number from 0 to {2**32:,}.")
+        if not (seed := values.pop("seed", str(request.seed))).isdecimal() or int(seed[:12]) >= 2**32:
+            raise InputError(f"The seed {seed!r} is not a whole number from 0 to {2**32 - 1:,}.")
         name = " ".join([system, *(f"{key}={value}" for key, value in combination)])
         expanded.append(
             (name, replace(request, settings={**request.settings, **parse_settings(values)}, seed=int(seed)))

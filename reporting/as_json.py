@@ -41,8 +41,9 @@ def report_json(report: Report) -> dict[str, Any]:
         "protocol": study.campaign.protocol,
         "cleanup": study.cleanup,
         "extensions": study.extensions,
-        "looks": study.looks,
+        "looks_taken": study.looks,
         "rounds": study.rounds,
+        "new_sources_only": _each(report.on_new_sources),
         "pick": report.finalists[0] if report.finalists and not report.interim else None,
         "z_scores": report.options.z_scores,
         "systems": {

@@ -41,6 +41,11 @@ def _names(systems: list[str]) -> str:
     return listing(labels if len(labels) <= 5 else [*labels[:4], f"{len(labels) - 4} more"])
 
 
+def _against_gold(result: CriterionResult, model: str) -> str:
+    [winner] = (each.winner for each in result.comparisons if {each.a, each.b} == {model, GOLD})
+    return {model: "is ahead of Gold", GOLD: "is behind Gold", None: "cannot be told apart from Gold"}[winner]
+
+
 def _pick(report: Report) -> str:
     result, top = report.criteria[report.results.deciding.key], report.finalists[0]
     beaten = {each.a if each.b == top else each.b for each in result.comparisons if each.winner == top}
@@ -62,6 +67,7 @@ def _pick(report: Report) -> str:
         proof = f"That is the best bet and no proof: the tests do not put it ahead of {_names(level)}."
     else:
         proof = "The tests put it ahead of every other model."
+    proof += f" It {_against_gold(result, top)}." if GOLD in result.ranks else ""
     return f"{result.question.label}: {top} is the pick, as the highest of the models that stayed in. {proof}"
 
 
@@ -89,8 +95,7 @@ def _leader(result: CriterionResult) -> str:
     elif len(models) > 1:
         parts.append(f"{top} is ahead of {models[1] if len(models) == 2 else 'every other model'}.")
     if GOLD in result.ranks:
-        relation = {top: "is ahead of", GOLD: "is behind", None: "cannot be told apart from"}[winners[GOLD]]
-        parts.append(f"{'It' if parts else top} {relation} Gold.")
+        parts.append(f"{'It' if parts else top} {_against_gold(result, top)}.")
     return f"{result.question.label}: {' '.join(parts)}"
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from annotation.studies.course import describe_allowance, describe_course
+from annotation.studies.course import describe_allowance, describe_course, has_stopped
 from annotation.studies.running import completion_of
 from eliteplm.blinding import STEPS
 from eliteplm.names import system_label
@@ -86,10 +86,9 @@ def study_notes(report: Report) -> list[str]:
     if not report.interim and report.ratings < (wanted := completion_of(study).wanted):
         unplanned = not study.design.get("looks")
         found.append(
-            f"The study was closed with {report.ratings:,} of its {count(wanted, 'rating')} in. The report covers "
-            f"{len(report.entries):,} of the {len(entries):,} sampled outputs."
-            + " Its tests hold only if the results so far played no part in closing it."
-            * unplanned
+            f"The study {'stopped' if has_stopped(study) else 'was closed'} with {report.ratings:,} of its "
+            f"{count(wanted, 'rating')} in. The report covers {len(report.entries):,} of the {len(entries):,} "
+            "sampled outputs." + " Its tests hold only if the results so far played no part in closing it." * unplanned
         )
     if study.sources_uncovered:
         found.append(

@@ -16,7 +16,7 @@ from annotation.studies.unblinding import Entry, Results, unblind
 from eliteplm.budget.allocation import best_first, item_means
 from eliteplm.errors import InputError
 from eliteplm.names import GOLD
-from eliteplm.stats import Estimate, TuringResult, judges_accuracy, paired_turing_test, turing_test
+from eliteplm.stats import Estimate, TuringResult, judges_accuracy, paired_turing_test, system_means, turing_test
 from eliteplm.stats.sequential import Allowance, contenders
 from eliteplm.stats.turing import DEFAULT_MARGIN
 from eliteplm.tasks import TURING, Question
@@ -103,6 +103,17 @@ class Report:
         ratings = self.criteria[self.results.deciding.key].raw
         rivals = [each for each in contenders(self.study.still_in) if each in ratings.systems]
         return [rivals[place] for place in best_first(item_means(ratings, rivals), np.random.default_rng(0))]
+
+    @cached_property
+    def on_new_sources(self) -> dict[str, Estimate]:
+        """In a search for the best, the deciding criterion's means without the sources that decided who stayed."""
+        if not self.study.finds_best:
+            return {}
+        ratings, rounds = self.criteria[self.results.deciding.key].ratings, self.study.rounds
+        drawn = list(dict.fromkeys(entry.source for entry in self.results.entries))
+        later = set(drawn[rounds[-1]["sources"] if rounds else 0 :])
+        is_later = np.array([source in later for source in ratings.sources], dtype=np.bool_)
+        return system_means(ratings.where(is_later[ratings.source]))
 
     @cached_property
     def agreements(self) -> dict[str, CriterionResult]:

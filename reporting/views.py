@@ -111,6 +111,8 @@ def summary(request: HttpRequest, report: Report) -> HttpResponse:
 
 def pairs(request: HttpRequest, report: Report) -> HttpResponse:
     box = _criterion_box(request, report, with_metrics=True)
+    if report.options.columns and box["value"] not in report.options.columns and report.options.columns != ("all",):
+        report = replace(report, options=replace(report.options, columns=(*report.options.columns, box["value"])))
     key = box["value"]
 
     def link(row: Row, _: Column) -> str:

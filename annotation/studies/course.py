@@ -71,10 +71,12 @@ def describe_allowance(study: Study, allowance: Allowance) -> list[str]:
     if study.rounds:
         return [
             "To allow for the selection, two systems are compared only on the sources that both were rated on, "
-            f"{scaled}, and intervals are widened (Bonferroni's method, over rounds for differences and over "
-            "systems for means). The means themselves lean high for those that stayed, and low for those that left."
+            f"{scaled}, and intervals are widened, a mean's to {allowance.width} (Bonferroni's method, over rounds for "
+            "differences and over systems for means). The means themselves lean high for those that stayed, "
+            "and low for those that left."
         ]
     causes = ["the planned looks (Lan and DeMets 1983, O'Brien-Fleming type)"] * bool(study.design.get("looks"))
     causes += ["going on after results had been seen"] * bool(unplanned_looks(study))
     lean = " A difference that stops a study early tends to be overstated." * has_stopped(study)
-    return [f"To allow for {listing(causes)}, {scaled}, and the intervals of ratings are widened to match.{lean}"]
+    widened = f"the ratings' intervals are widened to {allowance.width}"
+    return [f"To allow for {listing(causes)}, {scaled}, and {widened}.{lean}"]

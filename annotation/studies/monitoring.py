@@ -162,7 +162,7 @@ def annotator_table(study: Study) -> Table:
     )
 
 
-def reports_table(study: Study, *, latest: int | None = None) -> Table:
+def skips_table(study: Study, *, latest: int | None = None) -> Table:
     """The items that annotators skipped or flagged, newest first."""
     found = Assignment.objects.filter(REPORTED, participant__in=study.campaign.participants.all())
     shown = list(found.select_related("participant", "item").order_by("-pk")[:latest])

@@ -15,6 +15,8 @@ from eliteplm.stats.means import mean_statistics
 from eliteplm.tasks import TURING
 from eliteplm.wording import count
 
+_QUICKEST_PERSON = 2
+
 
 @dataclass(frozen=True)
 class Basis:
@@ -42,13 +44,15 @@ def pilot_basis(study: Study, criterion: str = "") -> Basis:
         raise unknown(f"criterion in {study.name!r}", key, questions)
     ratings = results.ratings(questions[key])
     times = [said.seconds for entry in results.entries for said in entry.counted if said.seconds]
+    seconds = statistics.median(times) if times and study.campaign.protocol == "single" else 0
+    unit = f"points of {questions[key].label.lower()} ({ratings.scale.low:g}–{ratings.scale.high:g})"
     kind = "simulated rating" if study.simulated else "rating"
     return Basis(
         estimate_variances(ratings),
         ratings.scale,
         f"from {count(len(ratings.value), kind)} by {count(len(ratings.raters), 'rater')} in {study.name}",
-        "points of the Turing rate" if key == TURING else f"points of {questions[key].label.lower()}",
-        statistics.median(times) if times and study.campaign.protocol == "single" else None,
+        "points of the Turing rate" if key == TURING else unit,
+        seconds if seconds >= _QUICKEST_PERSON else None,
         {system: each.value for system, each in mean_statistics(ratings).items()},
     )
 

@@ -105,6 +105,8 @@ def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0,
     before = design_of(study)
     if study.imported or study.simulated or study.dataset is None:
         raise InputError(f"People do not rate in {study.name!r}, so it cannot be extended.")
+    if study.finds_best and is_frozen(study):
+        raise InputError("The rounds of a search for the best are fixed once it has begun. Copy the study instead.")
     if not systems and sources < 1:
         raise InputError("Name a system to add, or a number of further sources.")
     keys = list(dict.fromkeys(study.origins.order_by("pk").values_list("example_key", flat=True)))
@@ -123,8 +125,6 @@ def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0,
         )
     if not is_frozen(study):
         return revise_study(study, design, by=by)
-    if study.finds_best:
-        raise InputError("The rounds of a search for the best are fixed once it has begun. Copy the study instead.")
     if systems and design.protocol == "side-by-side":
         raise InputError("Another system would change screens that people have rated. Copy the study instead.")
     if systems and (late := [step for step in _steps(design, runs, keys) if step not in study.cleanup]):

@@ -124,7 +124,8 @@ def _whole(answer: str) -> str:
 
 
 def _label(spec: TaskSpec, row: Row, given: str) -> str:
-    names = {str(place): label.name for place, label in enumerate(spec.labels)}
+    names = {label.word.casefold(): label.name for label in spec.labels if label.word}
+    names |= {str(place): label.name for place, label in enumerate(spec.labels)}
     names |= {value.casefold(): label.name for label in spec.labels for value in (*label.values, label.name)}
     given = given if given.casefold() in names else _whole(given)
     if given.casefold() not in names:

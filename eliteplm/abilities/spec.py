@@ -29,7 +29,7 @@ Templates = Annotated[list[Template], BeforeValidator(lambda given: [given] if i
 
 
 class Label(Document):
-    """A file may give it by its `name`, one of its `values`, or its place from 0. A prompt is answered by `word`."""
+    """A file may give it by its `name`, one of its `values`, its place from 0, or the `word` that answers a prompt."""
 
     name: Name
     word: Template = ""

@@ -9,6 +9,7 @@ from eliteplm.wording import count
 
 ZERO_SHOT, TUNED, FINE_TUNE, MEMORIZE = "zero-shot", "tuned", "fine-tune", "memorize"
 MODES = ("auto", ZERO_SHOT, TUNED, FINE_TUNE, MEMORIZE)
+_EPOCHS, _FEWEST_STEPS = 3, 100
 Size = Annotated[int, Field(ge=1, le=10**9)]
 
 
@@ -28,7 +29,7 @@ class Trial(Document):
     vocabulary: str = ""
     shared_with: list[Annotated[str, Field(max_length=300)]] = []
 
-    epochs: Annotated[int, Field(ge=1, le=1000)] = 3
+    epochs: Annotated[int, Field(ge=1, le=1000)] | None = None
     learning_rate: Annotated[float, Field(gt=0, le=1)] | None = None
     batch_size: Annotated[int, Field(ge=1, le=4096)] = 16
     max_tokens: Annotated[int, Field(ge=16, le=100_000)] = 384
@@ -49,6 +50,10 @@ class Trial(Document):
     def trains(self) -> bool:
         return self.mode in (FINE_TUNE, MEMORIZE)
 
+    def epochs_of(self, steps: int) -> int:
+        """For epochs of so many steps. Three of a few examples would end before the model has learnt anything."""
+        return self.epochs or max(_EPOCHS, -(-_FEWEST_STEPS // steps) * (self.mode == FINE_TUNE))
+
     @property
     def source(self) -> str:
         """Its row in a table of transfer."""
@@ -61,7 +66,7 @@ class Trial(Document):
             "labels": f"labels {'/'.join(self.labels)}",
             "vocabulary": "words of {} ({:.4})".format(*self.vocabulary.rpartition(":")[::2]),
             "shared_with": f"words common to {', '.join(each.rpartition('/')[2] for each in self.shared_with)}",
-            "epochs": count(self.epochs, "epoch"),
+            "epochs": count(self.epochs or 0, "epoch"),
             "learning_rate": f"rate {self.learning_rate}",
             "batch_size": f"batches of {self.batch_size}",
             "max_tokens": f"{self.max_tokens} tokens",

@@ -77,7 +77,7 @@ class Advice:
     def _design(self, seats: int, sources: int) -> Allocation:
         needed = math.ceil(100 * _AGREEMENT_ITEMS / (self.brief.systems * sources))
         overlap = min(100, max(_LEAST_OVERLAP, needed)) if seats == 1 < self.brief.raters else 0
-        return Allocation(self.brief.systems, sources, seats, overlap)
+        return Allocation(self.brief.systems, sources, *((2, 0) if overlap == 100 else (seats, overlap)))
 
     def _option(self, allocation: Allocation) -> Option:
         brief, hours = self.brief, allocation.ratings * self.brief.seconds / 3600
@@ -135,7 +135,7 @@ class Advice:
         if not found:
             least = self._design(1, FEWEST_SOURCES).ratings
             raise InputError(f"The budget buys {count(self.budget or 0, 'rating')}. The smallest study takes {least}.")
-        return found
+        return list(dict.fromkeys(found))
 
     @cached_property
     def recommended(self) -> Option:

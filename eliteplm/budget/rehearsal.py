@@ -118,19 +118,24 @@ def rehearse(allocation: Allocation, raters: Raters, *, looks: int = 0, seed: in
 
 @dataclass(frozen=True)
 class Summary:
-    """`picked` and `told_apart` count repeats. `ratings` is each system's mean number."""
+    """`picked`, `told_apart` and `stopped` count repeats. `ratings` is each system's mean number."""
 
     raters: Raters
     repeats: int
     picked: Counter[str]
     told_apart: Counter[str]
+    stopped: int
     ratings: Floats
 
     @classmethod
     def of(cls, raters: Raters, outcomes: Iterator[Outcome], *, tests: bool = True) -> "Summary":
-        found = [(each.pick, each.winner if tests else None, each.depths) for each in outcomes]
-        picks, winners, depths = zip(*found, strict=True)
-        return cls(raters, len(picks), Counter(picks), Counter(filter(None, winners)), np.mean(depths, axis=0))
+        found = [
+            (each.pick, each.winner if tests else None, each.depths.max() < len(each.places), each.depths)
+            for each in outcomes
+        ]
+        picks, winners, early, depths = zip(*found, strict=True)
+        told_apart = Counter(filter(None, winners))
+        return cls(raters, len(picks), Counter(picks), told_apart, int(sum(early)), np.mean(depths, axis=0))
 
     @property
     def near_best(self) -> float:
@@ -147,17 +152,21 @@ class Summary:
             "ratings_used": float(self.ratings.sum()),
             "near_best": self.near_best,
             "told_apart": {name: self.told_apart[name] for name in self.raters.means},
+            "stopped_early": self.stopped,
             "means": dict(self.raters.means),
         }
 
-    def as_table(self) -> Table:
+    def as_table(self, about: str) -> Table:
         rows = [
             Row(name, {"mean": mean, "ratings": used, "picked": self.picked[name], "told_apart": self.told_apart[name]})
             for (name, mean), used in zip(self.raters.means.items(), self.ratings.tolist(), strict=True)
         ]
         return Table(
             caption=f"In {count(self.repeats, 'simulated study', 'simulated studies')} of {self.ratings.sum():,.0f} "
-            f"ratings on average, {self.near_best:.1f}% picked a system within {NEAR_BEST} SD of the best.",
+            f"ratings on average, {self.near_best:.1f}% picked a system within {NEAR_BEST} SD of the best. "
+            f"In {self.told_apart.total() / self.repeats:.1%}, the tests put one ahead of all the others."
+            + f" {self.stopped / self.repeats:.0%} stopped at an early look."
+            * bool(self.stopped),
             heading=Column("system", "System"),
             columns=[
                 Column("mean", "True mean"),
@@ -167,4 +176,5 @@ class Summary:
             ],
             rows=sorted(rows, key=lambda row: -self.raters.means[row.key]),
             warnings=[WARNING],
+            notes=[about],
         )

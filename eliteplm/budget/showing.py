@@ -28,17 +28,22 @@ def headlines(advice: Advice) -> list[str]:
         saving = own and 1 - best.allocation.ratings / own.allocation.ratings
         design = f"{count(best.allocation.sources, 'source')}, rated {best.label.lower()}"
         found.append(
-            f"Recommended: {design}. It {_detects(advice, best)}"
+            f"{'The nearest' if advice.falls_short else 'Recommended'}: {design}. It {_detects(advice, best)}"
             + (f", or {saving:.0%} less." if saving and saving > 0.005 else ".")
         )
+    return shortfall(advice) + found
+
+
+def shortfall(advice: Advice) -> list[str]:
+    brief, found = advice.brief, []
     if advice.falls_short and advice.target:
-        remedy = (
-            f"With {count(advice.brief.raters, 'rater')}, differences in taste hide anything below {advice.floor:.3g}, "
-            "however many texts they rate."
-            if advice.floor > advice.target
-            else "It takes a larger budget, more sources or more raters."
-        )
-        found.append(f"No design within your limits detects {advice.target:.3g}. {remedy}")
+        if advice.floor > advice.target:
+            cause = f"with {count(brief.raters, 'rater')}, differences in taste hide anything below {advice.floor:.3g}"
+        elif advice.recommended.allocation.sources >= brief.available:
+            cause = f"there are only {brief.available:,} sources with a text from every system"
+        else:
+            cause = "the budget is too small"
+        found.append(f"No design detects {advice.target:.3g}, because {cause}.")
     if (larger := advice.with_more_raters) and not larger.falls_short:
         ratings = larger.recommended.allocation.ratings
         found.append(f"With {larger.brief.raters:,} raters, {ratings:,} ratings would detect {larger.target:.3g}.")

@@ -16,6 +16,7 @@ from eliteplm.stats.sequential import contenders
 from eliteplm.tasks import COHERENCE, PREFERENCES, TURING, TURING_QUESTION, TURING_VALUES, Question, Task
 
 MOST_SIDE_BY_SIDE = 6
+ROUNDS_OR_LOOKS = "“Find the best” has rounds in place of planned looks."
 SIDES = {"a": 1.0, "tie": 0.5, "b": 0.0}
 """The answers to a question about two texts, as the first text's value."""
 _KINDS = {
@@ -84,7 +85,7 @@ def _check_spending(design: Design) -> None:
         "“Find the best” takes at least three systems besides Gold.": searches and len(contenders(design.systems)) < 3,
         "“Find the best” shows a source more than once, or people would run out of work between its rounds.": searches
         and design.each_source_once,
-        "“Find the best” has rounds in place of planned looks.": searches and design.looks,
+        ROUNDS_OR_LOOKS: searches and design.looks,
         "Planned looks take at least two systems.": design.looks and len(design.systems) < 2,
     }
     if problem := next((text for text, holds in problems.items() if holds), None):

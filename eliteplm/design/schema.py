@@ -52,7 +52,7 @@ class RubricEntry(Document):
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", key):
             raise ValueError("a key is one word of up to 40 lower-case letters, digits and underscores")
         if is_reserved(key):
-            raise ValueError(f"{key!r} is reserved for a column of the exports")
+            raise ValueError(f"{key!r} is reserved, for a column of the exports or a field of the form")
         return key
 
     @property
@@ -125,7 +125,7 @@ class Design(Document):
     budget: Quota | None = None
     looks: Annotated[int, Field(ge=0, le=9)] = 0
     criterion: Label = ""
-    seed: Annotated[int, Field(ge=0, le=2**32)] = 0
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     each_source_once: bool = False
     language: Annotated[str, Field(pattern=r"^([a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8}){0,3})?$")] = ""
     instructions: Prose = ""

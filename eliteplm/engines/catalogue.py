@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import torch
 import transformers
 from huggingface_hub import errors as hub_errors
 from huggingface_hub import hf_hub_download
@@ -96,6 +97,8 @@ def load_weights(kind: Any, model: str, revision: str, **options: Any) -> Any:
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     # On a GPU, transformers would otherwise fetch kernels from the hub and run them, and fail where it is out of reach.
     os.environ.setdefault("USE_HUB_KERNELS", "NO")
+    # cuDNN's attention builds a plan for every new shape, and each step of decoding has one. Other fused kinds stay.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     safe_only = None if _allowed(ALLOW_PICKLE) else True
     with loading(model):
         return kind.from_pretrained(model, use_safetensors=safe_only, **location(model, revision) | options)

@@ -11,6 +11,9 @@ from matplotlib.figure import Figure
 from eliteplm.plotting import looks, short
 from eliteplm.stats import Estimate
 
+_LEAST_SPREAD = 20
+"""In points, so that a gap of one or two does not span the whole range of colours."""
+
 
 def curves(figure: Figure, panels: Mapping[tuple[str, str, str], Mapping[str, Mapping[int, Estimate]]]) -> None:
     """A panel for each title, x label and y label, with a line and a band for each system."""
@@ -47,8 +50,8 @@ def heat_map(
     if is_correlation := list(rows) == list(columns):
         shade = (values + 1) / 2
     else:
-        low, spread = values.min(axis=0), values.max(axis=0) - values.min(axis=0)
-        shade = ((values - low) / spread).filled(0.5) + 0 * values
+        low, high = values.min(axis=0), values.max(axis=0)
+        shade = 0.5 + (values - (low + high) / 2) / np.maximum(high - low, _LEAST_SPREAD)
     panel.pcolormesh(shade, cmap=matplotlib.colormaps["cividis"], vmin=0, vmax=1, edgecolors="white")
     for (row, column), value in np.ndenumerate(values.filled(np.nan)):
         text = "" if np.isnan(value) else f"{value:z.{1 + is_correlation}f}".replace("-", "−")

@@ -16,6 +16,7 @@ from eliteplm.names import GOLD
 from eliteplm.stats.comparisons import LEVEL, Comparison
 from eliteplm.stats.estimate import YES_OR_NO, Estimate, Scale
 from eliteplm.stats.turing import TuringResult
+from eliteplm.stats.uncertainty import wilson
 
 _GRID = 400
 _HIGHEST_Z = 7.0
@@ -67,13 +68,15 @@ def clear_winner(comparisons: Sequence[Comparison], systems: Sequence[str]) -> s
     return next((system for system in rivals if wins.count(system) == len(rivals) - 1 > 0), None)
 
 
-def _widened(estimate: Estimate, risk: float, scale: Scale) -> Estimate:
-    value, low, high, freedom = estimate.value, estimate.low, estimate.high, estimate.degrees_of_freedom
-    if risk == LEVEL or value is None or low is None or high is None or not freedom:
+def _widened(estimate: Estimate, risk: float, scale: Scale, *, symmetric: bool = True) -> Estimate:
+    value, error, freedom = estimate.value, estimate.standard_error, estimate.degrees_of_freedom
+    if risk == LEVEL or value is None or not error or not freedom:
         return estimate
-    usual, wider = -special.stdtrit(freedom, np.array([LEVEL, max(risk, _LEAST_RISK)]) / 2)
-    more = float(wider - usual) * (estimate.standard_error or 0)
-    return replace(estimate, low=max(scale.low, low - more), high=min(scale.high, high + more))
+    quantile = -float(special.stdtrit(freedom, max(risk, _LEAST_RISK) / 2))
+    low, high = value - quantile * error, value + quantile * error
+    if not symmetric and math.isfinite(scale.width):
+        low, high = wilson(value, error, quantile, scale, estimate.n)
+    return replace(estimate, low=max(scale.low, min(low, value)), high=min(scale.high, max(high, value)))
 
 
 @dataclass(frozen=True)
@@ -91,11 +94,16 @@ class Allowance:
         """Bonferroni's: a pair may part after any round, and any system may end up as the pick."""
         return cls(LEVEL / rounds, LEVEL / systems if rounds > 1 else LEVEL)
 
+    @property
+    def width(self) -> str:
+        """What each mean's interval would be called on its own."""
+        return f"{100 * (1 - max(self.means, _LEAST_RISK)):.4g}%"
+
     def _p(self, p: float | None) -> float | None:
         return p if p is None or self.tests == LEVEL else min(1.0, p * LEVEL / self.tests)
 
     def mean(self, estimate: Estimate, scale: Scale) -> Estimate:
-        return _widened(estimate, self.means, scale)
+        return _widened(estimate, self.means, scale, symmetric=False)
 
     def comparisons(self, found: Sequence[Comparison], scale: Scale) -> list[Comparison]:
         gaps = Scale(-scale.width, scale.width)

@@ -41,6 +41,16 @@ class Clusters:
         return Clusters(self.pull - other.pull, self.share + other.share)
 
 
+def wilson(value: float, error: float, quantile: float, scale: Scale, n: int) -> tuple[float, float]:
+    """Wilson's interval at the effective sample size (Kish 1965), or at `n`. It leans away from the scale's ends."""
+    share = (value - scale.low) / scale.width
+    spread = share * (1 - share)
+    shrink = quantile**2 / (spread / (error / scale.width) ** 2 if spread > 1e-12 else n)
+    centre = (share + shrink / 2) / (1 + shrink)
+    half = math.sqrt(shrink * max(spread, 0) + shrink**2 / 4) / (1 + shrink)
+    return scale.low + scale.width * (centre - half), scale.low + scale.width * (centre + half)
+
+
 def two_way(sources: tuple[float, float], raters: tuple[float, float], cells: float) -> tuple[float, float]:
     """Join the variances by source and by rater. Each comes, like the result, with its degrees of freedom."""
     noise = sum(variance**2 / freedom for variance, freedom in (sources, raters))
@@ -107,19 +117,6 @@ class Statistic:
         if symmetric or not math.isfinite(scale.width):
             low, high = self.value - quantile * error, self.value + quantile * error
         else:
-            low, high = self._wilson(error, quantile)
+            low, high = wilson(self.value, error, quantile, scale, self.fewest_sources)
         low, high = max(scale.low, min(low, self.value)), min(scale.high, max(high, self.value))
         return Estimate(self.value, low, high, self.n, None, error, freedom, self.scope)
-
-    def _wilson(self, error: float, quantile: float) -> tuple[float, float]:
-        """Wilson's interval at the effective sample size (Kish 1965). It leans away from the scale's ends."""
-        share = (self.value - self.scale.low) / self.scale.width
-        spread = share * (1 - share)
-        size = spread / (error / self.scale.width) ** 2 if spread > 1e-12 else self.fewest_sources
-        shrink = quantile**2 / size
-        centre = (share + shrink / 2) / (1 + shrink)
-        half = math.sqrt(shrink * max(spread, 0) + shrink**2 / 4) / (1 + shrink)
-        return (
-            self.scale.low + self.scale.width * (centre - half),
-            self.scale.low + self.scale.width * (centre + half),
-        )

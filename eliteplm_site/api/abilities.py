@@ -73,14 +73,18 @@ class TaskSerializer(serializers.ModelSerializer[TaskData]):
 
 
 class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
-    task = serializers.CharField(source="data.name")
-    cannot_take = serializers.CharField(source="unable", allow_blank=True)
+    task = serializers.CharField(source="data.spec.name")
+    data_name = serializers.CharField(source="data.name")
+    cannot_take = serializers.SerializerMethodField()
     job = JobSerializer(allow_null=True)
+
+    def get_cannot_take(self, evaluation: Evaluation) -> str | None:
+        return evaluation.unable or None
 
     class Meta:
         model = Evaluation
         fields = [
-            *("id", "task", "system", "model", "revision", "family", "mode", "options", "cannot_take"),
+            *("id", "task", "data_name", "system", "model", "revision", "family", "mode", "options", "cannot_take"),
             *("scores", "majority", "parts", "curve", "dropped", "warnings", "job", "created_at"),
         ]
 
@@ -103,7 +107,8 @@ class Tasks(mixins.DestroyModelMixin, Resource):
 
 
 class _EvaluationFilter(FilterSet):  # type: ignore[misc]
-    task, status = CharFilter("data__name"), CharFilter("job__status")
+    task, data_name = CharFilter("data__definition__name"), CharFilter("data__name")
+    status = CharFilter("job__status")
 
     class Meta:
         model = Evaluation

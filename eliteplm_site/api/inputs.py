@@ -7,12 +7,12 @@ from rest_framework import serializers
 from rest_framework.fields import BooleanField, CharField, ChoiceField, DictField, FloatField, IntegerField, ListField
 
 from annotation.studies.running import MAX_INVITATIONS
+from eliteplm.arguments import parse_pairs
 from eliteplm.design import Design
 from eliteplm.documents import validate
 from eliteplm.engines import ENGINES, PRECISIONS
 from eliteplm.errors import InputError
 from eliteplm.names import MAX_LENGTH
-from eliteplm.pairs import parse_pairs
 from eliteplm.stats.turing import DEFAULT_MARGIN
 from eliteplm.tasks import TASKS
 from eliteplm.tuning import Recipe
@@ -110,7 +110,7 @@ class System(Input):
     model = CharField()
     settings = DictField(required=False, help_text="By transformers' names.")
     prompt = CharField(required=False, trim_whitespace=False)
-    seed = IntegerField(min_value=0, max_value=2**32, required=False)
+    seed = IntegerField(min_value=0, max_value=2**32 - 1, required=False)
     engine = ChoiceField(ENGINES, required=False)
     precision = ChoiceField(PRECISIONS, required=False)
     samples = IntegerField(min_value=1, max_value=MOST_SAMPLES, required=False)

@@ -18,8 +18,8 @@ from annotation.studies.auditing import audit_study
 from annotation.studies.bundle import export_bundle
 from annotation.studies.exporting import export_ratings
 from annotation.studies.models import Study
-from annotation.studies.monitoring import annotators_of, reports_table
-from eliteplm.pairs import parse_list
+from annotation.studies.monitoring import annotators_of, skips_table
+from eliteplm.arguments import parse_list
 from eliteplm.wording import count
 from eliteplm_site.api import inputs, shapes
 from eliteplm_site.api.base import Decorator, Resource, gives_a_file, importing, table_file, takes_a_file
@@ -35,9 +35,9 @@ def _changes_it(given: Any = None, status: int = 200) -> Decorator:
     return extend_schema(request=given, responses={status: shapes.StudyDetailSerializer})
 
 
-def _decides(given: Any = None) -> Decorator:
+def _decides(given: Any = None, answer: Any = shapes.MessageSerializer) -> Decorator:
     number = OpenApiParameter("number", int, OpenApiParameter.PATH)
-    return extend_schema(request=given, parameters=[number], responses=shapes.MessageSerializer)
+    return extend_schema(request=given, parameters=[number], responses=answer)
 
 
 class _StudyFilter(FilterSet):  # type: ignore[misc]
@@ -162,13 +162,13 @@ class Studies(Resource):
         people.erase(*self._person(number), by=self._by)
         return Response({"message": "Erased."})
 
-    @_decides()
+    @_decides(answer=shapes.InvitationSerializer)
     @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/revoke")
     def revoke(self, request: Request, pk: str, number: str) -> Response:
-        """Replace someone's link. The message is the new one."""
+        """Replace someone's link."""
         study, person = self._person(number)
         people.revoke_link(study, person, by=self._by)
-        return Response({"message": running.link_of(person, base_url(request))})
+        return Response(self._links([person])[0])
 
     @_changes_it()
     @action(detail=True, methods=["post"], url_path="open-link/revoke", url_name="open-link-revoke")
@@ -185,9 +185,7 @@ class Studies(Resource):
     @action(detail=True)
     def skips(self, request: Request, pk: str) -> HttpResponseBase:
         """The items that annotators skipped or flagged."""
-        return table_file(
-            reports_table(self.get_object()), "skips", inputs.TableQuery.of(request.query_params)["format"]
-        )
+        return table_file(skips_table(self.get_object()), "skips", inputs.TableQuery.of(request.query_params)["format"])
 
     @gives_a_file()
     @action(detail=True)
@@ -222,7 +220,7 @@ class Studies(Resource):
     @gives_a_file(inputs.ReportQuery)
     @action(detail=True)
     def report(self, request: Request, pk: str) -> HttpResponseBase:
-        """The report, as `eliteplm report` gives it."""
+        """The report, as `eliteplm report` gives it. Its metrics are those that the runs' jobs have stored."""
         query = inputs.ReportQuery.of(request.query_params)
         options, kind = (
             Options(query["z_scores"], query["margin"], tuple(parse_list(query["columns"]))),

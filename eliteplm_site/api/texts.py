@@ -61,7 +61,7 @@ class Datasets(mixins.DestroyModelMixin, Resource):
     @gives_a_file(inputs.TableQuery)
     @action(detail=True)
     def scores(self, request: Request, pk: str) -> HttpResponseBase:
-        """Every scored system's metrics, as `eliteplm score` gives them."""
+        """Every scored system's metrics, as `eliteplm score` gives them, once the runs' jobs are done."""
         scores, kind = dataset_scores(self.get_object()), inputs.TableQuery.of(request.query_params)["format"]
         return Response(scores.as_json()) if kind == "json" else table_file(scores.as_table(), "scores", kind)
 

@@ -7,9 +7,18 @@ from eliteplm_site.api import abilities, studies, texts
 from eliteplm_site.api.conventions import no_route
 
 _router = SimpleRouter()
-_TEXTS = (texts.Datasets, texts.Outputs, texts.Runs, texts.Models, texts.Jobs)
-for _view in (*_TEXTS, studies.Studies, abilities.Tasks, abilities.Evaluations):
-    _router.register(_view.__name__.lower(), _view)
+_RESOURCES = {
+    "datasets": texts.Datasets,
+    "outputs": texts.Outputs,
+    "runs": texts.Runs,
+    "models": texts.Models,
+    "jobs": texts.Jobs,
+    "studies": studies.Studies,
+    "tasks": abilities.Tasks,
+    "evaluations": abilities.Evaluations,
+}
+for _prefix, _view in _RESOURCES.items():
+    _router.register(_prefix, _view)
 
 app_name = "api"
 urlpatterns = [

@@ -10,8 +10,8 @@ from eliteplm.abilities import built_in_tasks
 from eliteplm.abilities.finding import Place
 from eliteplm.abilities.spec import ABILITIES
 from eliteplm.abilities.trial import FINE_TUNE, MODES
+from eliteplm.arguments import parse_list
 from eliteplm.errors import InputError
-from eliteplm.pairs import parse_list
 from eliteplm.readers import InputFile
 from eliteplm.tables import Column, Row, Table, to_text, to_xlsx
 from eliteplm.wording import count
@@ -22,6 +22,7 @@ from eliteplm_site.cli.console import (
     choose_format,
     format_option,
     output_option,
+    plot_format,
     queue_option,
     run_in_foreground,
     tell,
@@ -32,7 +33,6 @@ from evaluation import profile as profiles
 from evaluation.launching import Suite, check_models, delete_evaluation, launch_suite, parse_sizes, parse_sources
 from evaluation.models import Evaluation, TaskData
 from reporting.formats import FORMATS, json_text
-from reporting.plots import MEDIA_TYPES
 
 _data = click.option("--data", metavar="PATH", help="The task's test file, or a folder or zip that holds its files.")
 _train = click.option("--train", metavar="PATH", help="Its training file, if that is not beside the test file.")
@@ -84,7 +84,7 @@ def _read(names: list[str], data: str | None, train: str | None, *, hub: bool, t
     "--after", default="", metavar="A,B+C", help="Transfer: first train on the task A, or on B and C at once."
 )
 @click.option("--floor", is_flag=True, help="Add a frozen, untrained encoder.")
-@click.option("--epochs", type=int, metavar="N", help="[default: 3]")
+@click.option("--epochs", type=int, metavar="N", help="[default: 3, or enough to fine-tune for 100 steps]")
 @click.option("--learning-rate", type=float, help="[default: 0.00003, or 0.0003 for T5]")
 @click.option("--batch-size", type=int, metavar="N", help="[default: 16]")
 @click.option("--max-tokens", type=int, metavar="N", help="For a model with a head.  [default: 384]")
@@ -230,9 +230,7 @@ def profile(
     if not found.results:
         raise InputError("No model has been evaluated yet. Start with `eliteplm evaluate`.")
     if plot:
-        if (suffix := Path(output or "").suffix[1:].lower()) not in MEDIA_TYPES:
-            raise InputError("Give an --output that ends in .svg or .pdf.")
-        return write(profiles.draw(found, plot, suffix), output)
+        return write(profiles.draw(found, plot, plot_format(output)), output)
     form = FORMATS[kind := choose_format(kind, output)]
     if table:
         return write(form.of_table(profiles.TABLES[table][1](found)), output)

@@ -3,7 +3,7 @@
 import click
 
 from annotation.studies import people
-from annotation.studies.monitoring import annotator_table, reports_table
+from annotation.studies.monitoring import annotator_table, skips_table
 from annotation.studies.running import get_study, link_of
 from eliteplm.wording import count
 from eliteplm_site.cli.console import Group, choose_format, format_option, output_option, write
@@ -23,7 +23,7 @@ _who = click.argument("who", metavar="ANNOTATOR")
 def list_(name: str, skips: bool, kind: str | None, output: str | None) -> None:
     """Each annotator's speed, checks, agreement and flags."""
     write(
-        FORMATS[choose_format(kind, output)].of_table((reports_table if skips else annotator_table)(get_study(name))),
+        FORMATS[choose_format(kind, output)].of_table((skips_table if skips else annotator_table)(get_study(name))),
         output,
     )
 

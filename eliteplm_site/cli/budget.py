@@ -1,28 +1,24 @@
 """`eliteplm study plan` and `eliteplm study simulate`."""
 
 from collections.abc import Callable
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice
 from typing import Any
 
 import click
 
+from annotation.studies import rehearsing
 from annotation.studies.planning import Basis, advise, default_basis, pilot_basis
-from annotation.studies.publishing import create_study, design_of
+from annotation.studies.publishing import create_study
 from annotation.studies.running import get_study
 from annotation.studies.sampling import draw_sample, finished_runs
+from eliteplm.arguments import parse_list
 from eliteplm.budget import showing
-from eliteplm.budget.advice import MOST_SOURCES
 from eliteplm.budget.allocation import FIND_BEST, UNIFORM
-from eliteplm.budget.raters import Raters, Replayed, Synthetic, read_replay
-from eliteplm.budget.rehearsal import Summary, rehearse, within_budget
-from eliteplm.design import Design
-from eliteplm.documents import validate
+from eliteplm.budget.raters import Raters, Replayed, read_replay
+from eliteplm.budget.rehearsal import Summary
 from eliteplm.errors import InputError
-from eliteplm.pairs import parse_list
 from eliteplm.readers import InputFile
 from eliteplm.readers.scales import parse_scales
-from eliteplm.stats.sequential import contenders
 from eliteplm_site.cli.console import (
     POSITIVE,
     SEED,
@@ -31,12 +27,13 @@ from eliteplm_site.cli.console import (
     format_option,
     output_option,
     pairs_option,
+    plot_format,
+    system_names,
     tell,
     write,
 )
 from generation.datasets import get_dataset
 from reporting.formats import FORMATS, json_text
-from reporting.plots import MEDIA_TYPES
 
 Function = Callable[..., None]
 
@@ -53,7 +50,7 @@ def _together(*options: Callable[[Function], Function]) -> Callable[[Function], 
 _size_options = _together(
     click.option("--ratings-per-item", type=int, metavar="N", help="[default: 3]"),
     click.option("--overlap-percent", type=int, metavar="N", help="So many of the sources are rated at least twice."),
-    click.option("--budget", type=int, metavar="N", help="The most ratings to spend."),
+    click.option("--budget", type=int, metavar="N", help="The most ratings to spend. A real study needs find-best."),
     click.option("--looks", type=int, metavar="N", help="Planned early looks, which may stop the study."),
     click.option("--criterion", metavar="NAME", help="The question that decides.  [default: the last scale]"),
 )
@@ -92,7 +89,7 @@ def _names(systems: str) -> list[str]:
 @click.option("--available", type=int, metavar="N", help="The most sources that there are.")
 @click.option("--dataset", metavar="NAME", help="Take that number from the systems' outputs on this data set.")
 @click.option("--create", "name", metavar="NAME", help="Make a draft study with the recommended design.")
-@click.option("--plot", metavar="FILE", help="Draw the trade-off, as SVG or PDF.")
+@click.option("--plot-file", "plot", metavar="FILE", help="Draw the trade-off, as SVG or PDF.")
 @format_option
 @output_option
 def plan(systems: str, dataset: str | None, name: str | None, plot: str | None, **brief: Any) -> None:
@@ -101,9 +98,9 @@ def plan(systems: str, dataset: str | None, name: str | None, plot: str | None, 
     Give --systems, and one or more of --sources, --difference, --budget and --funds.
     """
     output, criterion, names = brief.pop("output"), brief.pop("criterion"), _names(systems)
+    names = system_names(systems, get_dataset(dataset)) if dataset else names
     kind, basis = choose_format(brief.pop("kind"), output), _basis(brief.pop("pilot"), criterion, brief.pop("scale"))
-    if plot and Path(plot).suffix[1:].lower() not in MEDIA_TYPES:
-        raise InputError("Give a --plot that ends in .svg or .pdf.")
+    image = plot and plot_format(plot)
     if name and not dataset:
         raise InputError("To create the study, give --dataset and the names of the --systems.")
     if dataset and names:
@@ -112,27 +109,17 @@ def plan(systems: str, dataset: str | None, name: str | None, plot: str | None, 
     elif any(brief[key] for key in ("difference", "budget", "funds")):
         brief["available"] = brief["available"] or brief["sources"]
     advice = advise(basis, systems=len(names or basis.means), **brief)
+    if name and advice.falls_short:
+        raise InputError(f"{' '.join(showing.shortfall(advice))} No study was created.")
     shown = json_text(showing.advice_json(advice))
     write(shown if kind == "json" else FORMATS[kind].of_table(showing.advice_table(advice)), output)
-    if plot:
-        write(showing.draw_trade_off(advice, Path(plot).suffix[1:].lower()), plot)
+    if image:
+        write(showing.draw_trade_off(advice, image), plot)
     if name and dataset:
         design: dict[str, Any] = {**showing.design_keys(advice), "looks": advice.brief.looks}
         design["criterion"] = criterion or ""
         create_study(name=name, dataset=get_dataset(dataset), systems=names, draft=True, **design)
         tell(f"{name!r} is a draft with the recommended design.")
-
-
-def _synthetic(basis: Basis, names: list[str], raters: int, difference: float | None) -> Synthetic:
-    """The pilot's own means, unless a difference or other systems are asked for."""
-    names = names or list(basis.means)
-    if difference is None and set(names) <= set(basis.means):
-        return Synthetic({name: basis.means[name] for name in names}, basis.variances, raters, basis.scale)
-    lead = basis.scale.width / 16 if difference is None else difference
-    if not abs(lead) <= basis.scale.width:
-        raise InputError(f"A difference of {lead:g} does not fit on the scale.")
-    level, first = (basis.scale.low + basis.scale.high - lead) / 2, contenders(names)[:1]
-    return Synthetic({name: level + lead * (name in first) for name in names}, basis.variances, raters, basis.scale)
 
 
 @click.command(cls=Command)
@@ -150,40 +137,25 @@ def _synthetic(basis: Basis, names: list[str], raters: int, difference: float | 
 def simulate(study: str | None, replay: str | None, repeats: int, seed: int, **given: Any) -> None:
     """Rehearse a design, or that of STUDY, on simulated raters. Nothing is stored."""
     kind, stored = choose_format(given["kind"], given["output"]), get_study(study) if study else None
-    keys = ("allocation", "budget", "looks", "criterion", "ratings_per_item", "overlap_percent")
-    fields = design_of(stored).model_dump(include={*keys, "systems"}) if stored else {}
-    fields |= {key: given[key] for key in keys if given[key] is not None}
-    if stored and stored.campaign.protocol != "single":
-        raise InputError("Only a study that shows one text at a time can be rehearsed.")
-    criterion, names = fields.get("criterion", ""), _names(given["systems"]) or fields.get("systems", [])
+    fields = rehearsing.design_keys(stored) | {key: given[key] for key in rehearsing.KEYS if given[key] is not None}
+    criterion, names = fields.get("criterion", ""), _names(given["systems"]) or (stored.systems if stored else [])
     raters: Raters
     if replay:
-        criterion, ratings = read_replay(
-            InputFile.open(replay), criterion, given["columns"], parse_list(given["systems"])
-        )
-        raters = Replayed(ratings)
+        file = InputFile.open(replay)
+        criterion, ratings = read_replay(file, criterion, given["columns"], parse_list(given["systems"]))
+        raters, about = Replayed(ratings), f"The ratings of {criterion} are drawn from the file, with replacement."
     else:
-        scales = stored.campaign.criteria.filter(kind="scale") if stored else None
-        asked = scales and (scales.filter(key=criterion).first() or scales.last())
-        basis = _basis(given["pilot"], criterion, given["scale"] or (f"{asked.low}-{asked.high}" if asked else ""))
-        raters = _synthetic(basis, names, given["raters"], given["difference"])
-    if len(raters.means) < 2:
-        raise InputError("A rehearsal takes at least two systems. Give --systems, --pilot, --replay or a study.")
-    sources = given["sources"] or (stored and stored.campaign.source_count)
-    design = validate(
-        Design, fields | {"dataset": "none", "systems": list(raters.means), "sample": sources or MOST_SOURCES}
-    )
-    searches = design.allocation == FIND_BEST
-    if not (design.budget or (sources and not searches)):
-        raise InputError("Give a --budget, in ratings.")
-    if searches and design.looks:
-        raise InputError("“Find the best” has rounds in place of planned looks.")
-    allocation = design.model_copy(update={} if searches else {"budget": None}).allocation_on(design.sample)
-    if design.budget and not searches:
-        allocation = within_budget(allocation, design.budget)
-    summary = Summary.of(raters, islice(rehearse(allocation, raters, looks=design.looks, seed=seed), repeats))
+        basis = _basis(given["pilot"], criterion, given["scale"] or rehearsing.scale_of(stored, criterion))
+        raters, about = rehearsing.synthetic(basis, names, given["raters"], given["difference"])
+    sources = given["sources"] or (stored.campaign.source_count if stored else None)
+    outcomes = rehearsing.outcomes(raters, fields, sources=sources, seed=seed)
+    first = next(outcomes)
+    summary = Summary.of(raters, chain([first], islice(outcomes, repeats - 1)))
     if given["ratings_file"]:
-        first = next(rehearse(allocation, raters, looks=design.looks, seed=seed))
         write(first.as_csv(criterion or "quality"), given["ratings_file"])
-    shown = json_text(summary.as_json()) if kind == "json" else FORMATS[kind].of_table(summary.as_table())
+    shown = (
+        json_text(summary.as_json() | {"notes": [about]})
+        if kind == "json"
+        else FORMATS[kind].of_table(summary.as_table(about))
+    )
     write(shown, given["output"])

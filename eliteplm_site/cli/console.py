@@ -10,15 +10,16 @@ import click
 from django.db import OperationalError
 from tqdm import tqdm
 
+from eliteplm.arguments import parse_pairs, split_names
 from eliteplm.errors import InputError
-from eliteplm.pairs import parse_pairs
 from eliteplm_site.database import prepare_database
 from eliteplm_site.models import Action
 from generation.jobs.attempt import claim_job
-from generation.models import Job
+from generation.models import Dataset, Job, Run
 from reporting.formats import FORMATS
+from reporting.plots import MEDIA_TYPES
 
-SEED = click.IntRange(0, 2**32)
+SEED = click.IntRange(0, 2**32 - 1)
 POSITIVE = click.IntRange(1, 10**9)
 _LOGGED = dict.fromkeys(("export", "report", "payments", "backup"), "export") | {
     name: name for name in ("delete", "exclude", "restore", "erase", "revoke")
@@ -78,6 +79,16 @@ def choose_format(chosen: str | None, output: str | None) -> str:
     if kind == "xlsx" and output is None and sys.stdout.isatty():
         raise InputError("A workbook cannot go to the terminal. Give --output FILE.")
     return kind
+
+
+def plot_format(path: str | None) -> str:
+    if (suffix := Path(path or "").suffix[1:].lower()) not in MEDIA_TYPES:
+        raise InputError(f"{path or '--output'}: a plot's file must end in .svg or .pdf.")
+    return suffix
+
+
+def system_names(text: str, dataset: Dataset | None) -> list[str]:
+    return split_names(text, set(Run.objects.filter(dataset=dataset).values_list("system", flat=True)))
 
 
 def tell(message: str) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from eliteplm.pairs import parse_list
+from eliteplm.arguments import parse_list
 from eliteplm_site.cli.console import Group, dataset_option, queue_option, run_in_foreground
 from eliteplm_site.cli.importing import file_options, run_import
 from generation.bertscoring import DEFAULT_MODEL, queue_bertscore

@@ -6,7 +6,7 @@ import click
 
 from annotation.studies.exporting import export_ratings
 from annotation.studies.running import get_study
-from eliteplm.pairs import parse_list
+from eliteplm.arguments import parse_list
 from eliteplm_site.cli.console import Group, output_option, write
 from eliteplm_site.cli.importing import file_options, run_import
 

@@ -1,22 +1,29 @@
 """`eliteplm score`, `eliteplm report` and `eliteplm plot`."""
 
-from pathlib import Path
-
 import click
 
 from annotation.studies.models import Study
 from annotation.studies.running import get_study
+from eliteplm.arguments import parse_list
 from eliteplm.errors import InputError
-from eliteplm.pairs import parse_list
 from eliteplm.stats.turing import DEFAULT_MARGIN
-from eliteplm_site.cli.console import Command, choose_format, dataset_option, format_option, output_option, tell, write
+from eliteplm_site.cli.console import (
+    Command,
+    choose_format,
+    dataset_option,
+    format_option,
+    output_option,
+    plot_format,
+    tell,
+    write,
+)
 from generation.datasets import get_dataset
 from generation.models import Run
 from generation.score_table import dataset_scores
 from generation.scoring import score_run
 from reporting.formats import FORMATS, json_text
 from reporting.methods import methods_paragraph
-from reporting.plots import KINDS, MEDIA_TYPES, PlotChoice, draw
+from reporting.plots import KINDS, PlotChoice, draw
 from reporting.report import Options, build_report
 from reporting.tables import TABLES
 
@@ -86,6 +93,5 @@ def report(
 @_z_scores
 def plot(name: str, kind: str, output: str, criterion: str, metric: str, z_scores: bool) -> None:
     """Draw one of a study's plots."""
-    if (suffix := Path(output).suffix.lower().lstrip(".")) not in MEDIA_TYPES:
-        raise InputError(f"{output}: a plot's file must end in .svg or .pdf.")
+    suffix = plot_format(output)
     write(draw(build_report(_scored(name), Options(z_scores)), PlotChoice(kind, criterion, metric), suffix), output)

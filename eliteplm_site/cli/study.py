@@ -37,13 +37,13 @@ from eliteplm_site.cli.console import (
     choose_format,
     format_option,
     output_option,
+    system_names,
     tell,
     write,
 )
 from eliteplm_site.cli.importing import run_import
 from eliteplm_site.serving import site_address
 from generation.datasets import get_dataset
-from generation.models import Dataset, Run
 from reporting.formats import FORMATS, json_text
 
 study = Group("study", [plan, simulate], help="Plan, design, audit and run a study.")
@@ -72,14 +72,10 @@ def create(
     fields = read_design(InputFile.open(path)).model_dump() if path else {}
     fields |= {key: value for key, value in options.items() if value is not None}
     if systems:
-        fields["systems"] = _systems(systems, get_dataset(fields["dataset"]))
+        fields["systems"] = system_names(systems, get_dataset(fields["dataset"]))
     fields["cleanup"] = fields.get("cleanup", {}) | dict.fromkeys(STEPS if "all" in no_cleanup else no_cleanup, False)
     created = publish(name=name, design=validate(Design, fields), draft=draft)
     click.echo(f"{created.name!r} is {'a draft' if draft else 'open'}: {_summary(created)}")
-
-
-def _systems(text: str, dataset: Dataset | None) -> list[str]:
-    return split_names(text, set(Run.objects.filter(dataset=dataset).values_list("system", flat=True)))
 
 
 def _summary(made: Study) -> str:
@@ -139,7 +135,7 @@ def extend(name: str, systems: str, sources: int) -> None:
     """Add systems or sources. The ratings so far stay."""
     found = get_study(name)
     click.echo(
-        f"{name!r} has {_summary(extend_study(found, systems=_systems(systems, found.dataset), sources=sources))}"
+        f"{name!r} has {_summary(extend_study(found, systems=system_names(systems, found.dataset), sources=sources))}"
     )
 
 
@@ -151,16 +147,6 @@ def audit(name: str, kind: str | None, output: str | None) -> None:
     """Measure how well form alone gives each system away."""
     result, kind = audit_study(get_study(name)), choose_format(kind, output)
     write(json_text(result.as_json()) if kind == "json" else FORMATS[kind].of_table(result.as_table()), output)
-
-
-def split_names(text: str, known: set[str]) -> list[str]:
-    """Split at commas, but not inside a known name that holds one."""
-    parts, names = text.split(","), []
-    while parts:
-        size = next((n for n in range(len(parts), 1, -1) if ",".join(parts[:n]).strip() in known), 1)
-        names.append(",".join(parts[:size]).strip())
-        del parts[:size]
-    return list(filter(None, names))
 
 
 @study.command("open")

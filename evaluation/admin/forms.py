@@ -7,7 +7,7 @@ from django import forms
 
 from eliteplm.abilities import Trial, built_in_tasks
 from eliteplm.abilities.spec import ABILITIES
-from eliteplm.pairs import parse_list
+from eliteplm.arguments import parse_list
 from evaluation.importing import store_words
 from evaluation.launching import Suite, parse_sizes, parse_sources
 from evaluation.models import TaskData
@@ -83,7 +83,7 @@ class SuiteForm(forms.Form):
     common = forms.BooleanField(label="Rank only the words that all these models know", required=False)
     vocabulary = forms.FileField(label="Or only the words of this file", required=False)
     labels = forms.CharField(label="A tuned model's labels, in its own order", required=False)
-    epochs = _number("Epochs", "epochs")
+    epochs = _number("Epochs", "epochs", help_text="Empty for 3, or as many as make 100 steps of fine-tuning.")
     learning_rate = _number("Learning rate", "learning_rate", forms.FloatField)
     batch_size = _number("Batch size", "batch_size")
     max_tokens = _number("Most tokens for a model with a head", "max_tokens")

@@ -33,4 +33,4 @@ def play(request: HttpRequest) -> HttpResponse:
 
 
 def result(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "evaluation/_played.html", {"job": get_object_or_404(Job, pk=pk, kind="play")})
+    return render(request, "evaluation/_played.html", {"job": get_object_or_404(Job, pk=pk, kind="playground")})

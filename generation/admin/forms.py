@@ -95,7 +95,7 @@ class LaunchForm(forms.Form):
         help_text="Only the first so many. Leave it empty for all. Launching again with more extends a run.",
     )
     seed = forms.IntegerField(
-        required=False, min_value=0, max_value=2**32, widget=forms.NumberInput({"placeholder": 0})
+        required=False, min_value=0, max_value=2**32 - 1, widget=forms.NumberInput({"placeholder": 0})
     )
     settings = PairsField(
         form="KEY=VALUE",

@@ -15,8 +15,8 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from unfold.admin import ModelAdmin
 
+from eliteplm.arguments import parse_pairs
 from eliteplm.errors import InputError
-from eliteplm.pairs import parse_pairs
 from eliteplm.readers import InputFile
 from generation.models import Job
 from generation.staging import chunks

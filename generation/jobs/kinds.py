@@ -14,7 +14,7 @@ class Kind:
 
 KINDS = {
     "generate": Kind("generation.generating.execute", MODEL_QUEUE),
-    "help": Kind("generation.generating.assist", MODEL_QUEUE),
+    "generate-part": Kind("generation.generating.assist", MODEL_QUEUE),
     "train": Kind("generation.tuning.execute", MODEL_QUEUE),
     "preview": Kind("generation.previewing.execute", QUICK_QUEUE),
     "bertscore": Kind("generation.bertscoring.execute", MODEL_QUEUE),
@@ -23,6 +23,6 @@ KINDS = {
     "steer": Kind("annotation.studies.steering.execute", QUICK_QUEUE),
     "evaluate": Kind("evaluation.evaluating.execute", MODEL_QUEUE),
     "import-tasks": Kind("evaluation.importing.execute", QUICK_QUEUE),
-    "play": Kind("evaluation.playground.execute", QUICK_QUEUE),
+    "playground": Kind("evaluation.playground.execute", QUICK_QUEUE),
     "score": Kind("generation.scoring.execute", QUICK_QUEUE),
 }

@@ -14,7 +14,7 @@ TABLES: dict[str, tuple[str, Callable[[Report], Table]]] = {
     "rounds": ("Rounds", rounds.round_table),
     "turing": ("Turing test", comparisons.turing_table),
     "strengths": ("Bradley-Terry strengths", protocols.strength_table),
-    "with-excluded": ("Without the exclusions", protocols.exclusion_table),
+    "with-excluded": ("With the excluded ratings", protocols.exclusion_table),
     "ranks": ("Ranks", comparisons.rank_table),
     "comparisons": ("Pairs of systems", comparisons.comparison_table),
     "agreement": ("Agreement", agreement.agreement_table),
@@ -32,4 +32,6 @@ TABLES: dict[str, tuple[str, Callable[[Report], Table]]] = {
 def get_table(report: Report, name: str) -> Table:
     if name not in TABLES:
         raise unknown("table", name, TABLES)
-    return replace(TABLES[name][1](report), warnings=warnings(report))
+    table = TABLES[name][1](report)
+    notes = table.notes if table.rows else ["This study has nothing for this table."]
+    return replace(table, warnings=warnings(report), notes=notes)

@@ -1,5 +1,6 @@
 """Tables that set systems against one another."""
 
+from annotation.studies.course import describe_allowance
 from eliteplm.names import GOLD
 from eliteplm.tables import Cell, Column, Row, Table
 from eliteplm.tables.pairs import pair_table
@@ -8,7 +9,7 @@ from reporting.criteria import CriterionResult
 from reporting.metrics import MetricResult
 from reporting.notes import interval_notes
 from reporting.report import Report
-from reporting.tables.results import SYSTEM
+from reporting.tables.results import SYSTEM, chosen_columns
 
 _LOPSIDED = " Where most texts are by machines, that figure rewards always answering “machine”."
 NO_VERDICT_YET = "no verdict while interim"
@@ -16,13 +17,15 @@ NO_VERDICT_YET = "no verdict while interim"
 
 def comparison_table(report: Report) -> Table:
     measures: dict[str, CriterionResult | MetricResult] = {**report.criteria, **report.metrics}
-    groups = [(key, each.label, each.comparisons) for key, each in measures.items()]
+    wanted = {each.key for each in chosen_columns(report)} if report.options.columns else set(measures)
+    groups = [(key, each.label, each.comparisons) for key, each in measures.items() if key in wanted]
     paired = (
         ["Where two systems met, the difference is between their shares of those pairs alone."]
         if report.strengths
         else []
     )
-    return pair_table(groups, verdicts=not report.interim, notes=[*paired, *interval_notes(report)])
+    notes = [*paired, *interval_notes(report), *describe_allowance(report.study, report.allowance)]
+    return pair_table(groups, verdicts=not report.interim, notes=notes)
 
 
 def rank_table(report: Report) -> Table:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from annotation.studies.course import has_stopped
 from eliteplm.errors import unknown
 from eliteplm.names import GOLD
+from eliteplm.stats.sequential import Allowance
 from eliteplm.tables import Cell, Column, Row, Table, mark_best
 from eliteplm.tasks import TURING
 from eliteplm.wording import count
@@ -71,8 +73,12 @@ def main_table(report: Report) -> Table:
         "A tie counts as half a win." if study.campaign.protocol == "pairwise" else "",
         "Metrics are over the rated sample." if metrics else "",
         "Empty or failed outputs get the lowest score." if absences else "",
-        "Systems that left the search have fewer sources, and the ratings' intervals allow for the selection. The "
-        "highest finalist on the deciding criterion is in bold, which is no test of significance."
+        f"The study stopped at planned look {len(study.looks)}." if has_stopped(study) else "",
+        f"To allow for the study's course, each rating's interval is widened to {report.allowance.width}."
+        if report.allowance != Allowance()
+        else "",
+        "Systems that left the search have fewer sources. On the deciding criterion, the highest of those that stayed "
+        "is in bold and the second underlined, which is no test of significance."
         if study.rounds
         else "The highest model is in bold and the second underlined, which is no test of significance.",
     ]

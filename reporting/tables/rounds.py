@@ -1,9 +1,6 @@
 """The course of a search for the best."""
 
-import numpy as np
-
 from eliteplm.names import GOLD
-from eliteplm.stats import system_means
 from eliteplm.tables import Cell, Column, Row, Table
 from reporting.report import Report
 from reporting.tables.results import SYSTEM
@@ -13,10 +10,7 @@ def round_table(report: Report) -> Table:
     study = report.study
     if not study.finds_best:
         return Table("", SYSTEM, [], [])
-    result, last = report.criteria[report.results.deciding.key], study.rounds[-1]["sources"] if study.rounds else 0
-    later = set(list(dict.fromkeys(entry.source for entry in report.results.entries))[last:])
-    is_later = np.array([source in later for source in result.ratings.sources], dtype=np.bool_)
-    fresh = system_means(result.ratings.where(is_later[result.ratings.source]))
+    result, fresh = report.criteria[report.results.deciding.key], report.on_new_sources
     fates = dict.fromkeys([*report.finalists, *study.still_in], "still in" if report.interim else "stayed to the end")
     fates |= dict.fromkeys([] if report.interim else report.finalists[:1], "the pick")
     fates |= {GOLD: "the yardstick"} if GOLD in fates else {}
@@ -26,7 +20,7 @@ def round_table(report: Report) -> Table:
     rows = []
     for system, fate in fates.items():
         cells: dict[str, Cell] = {"course": fate, "ratings": report.counts[system].ratings}
-        rows.append(Row(system, cells | {result.key: result.means[system], "last_round": fresh.get(system)}))
+        rows.append(Row(system, cells | {result.key: result.means[system], "new_sources_only": fresh.get(system)}))
     return Table(
         caption="“New sources only” leaves out every source that decided who stayed, so the earlier rounds cannot have "
         "flattered it. Leaving does not show that a system is worse: the comparisons say what is shown.",
@@ -35,7 +29,7 @@ def round_table(report: Report) -> Table:
             Column("course", "Course"),
             Column("ratings", "Ratings"),
             Column(result.key, result.label, result.digits),
-            Column("last_round", "New sources only", result.digits),
+            Column("new_sources_only", "New sources only", result.digits),
         ],
         rows=rows,
     )

@@ -158,7 +158,7 @@ def watched(**options):
 def test_a_look_stops_a_settled_study_and_keeps_what_was_in_hand(report):
     work(study := watched(), value=lambda text: level(text) + 4 * ("version 1" in text))
     found = report("pilot")
-    assert [(each["after_ratings"], each["stopped"]) for each in found["looks"]] == [(40, True)]
+    assert [(each["after_ratings"], each["stopped"]) for each in found["looks_taken"]] == [(40, True)]
     assert Counter(Response.objects.values_list("status", flat=True)) == {"counted": 40, "late": 5}
     assert (study.campaign.status, found["interim"]) == ("closed", False)
     assert found["findings"][1] == "Overall: birch is ahead of ash."
@@ -173,7 +173,7 @@ def test_an_even_study_runs_to_its_end_and_is_interim_until_then(report):
 
     work(study := watched(), value=even, most=100)
     found = report("pilot")
-    assert (found["interim"], len(found["looks"])) == (True, 2)
+    assert (found["interim"], len(found["looks_taken"])) == (True, 2)
     assert "No verdict" in found["findings"][0]
     assert found["comparisons"][0]["p_adjusted"] == found["comparisons"][0]["p"]
     study.campaign.slots.filter(filled=False).update(holder=None, held_until=None)

@@ -40,6 +40,7 @@ def test_upload_generate_rate_and_export(browser, tmp_path):
 
         admin.get_by_role("link", name="Create a study").click()
         admin.get_by_label("Name", exact=True).fill("first")
+        expect(admin.locator("#planned")).to_contain_text("at least 5 sources")
         admin.get_by_role("button", name="Create the study").click()
         admin.get_by_role("button", name="Open the study").click()
         admin.get_by_role("button", name="Make links").click()

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from eliteplm.engines.testing.prompted import Likeliest
+from eliteplm.engines.solvers.prompted import Likeliest
 from evaluation import evaluating
 from evaluation.models import Evaluation, StoredPrediction, TaskData
 from tests import toy_tasks

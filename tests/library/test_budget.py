@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import special
+from scipy import special, stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 from statsmodels.stats.power import TTestPower
@@ -28,18 +28,13 @@ def crowd(*means, variances=None, raters=30):
     return Synthetic(levels, variances or Variances(), raters, Scale(-100, 100, 1))
 
 
-@pytest.mark.parametrize(
-    ("shares", "published"),
-    [
-        (planned_shares(4), [4.8769, 3.3569, 2.6803, 2.2898, 2.0310]),
-        (planned_shares(1), [2.9626, 1.9686]),
-        ((1,), [1.96]),
-    ],
-)
-def test_the_bounds_of_looks_are_lan_and_demets_s(shares, published):
-    """From Reboussin, DeMets, Kim and Lan (2000)."""
-    found = [-special.ndtri(risk_at(shares[: number + 1]) / 2) for number in range(len(shares))]
-    assert found == pytest.approx(published, abs=1e-3)
+@pytest.mark.parametrize("shares", [(1,), planned_shares(1), (0.3, 0.45, 0.9), planned_shares(3)])
+def test_the_bounds_of_looks_spend_what_the_spending_function_allows(shares):
+    """By scipy's integral of the multivariate normal."""
+    bounds = np.array([-special.ndtri(risk_at(shares[: number + 1]) / 2) for number in range(len(shares))])
+    covariance = np.sqrt(np.minimum.outer(shares, shares) / np.maximum.outer(shares, shares))
+    inside = stats.multivariate_normal(cov=covariance, seed=0).cdf(bounds, lower_limit=-bounds)
+    assert 1 - inside == pytest.approx(4 * stats.norm.sf(stats.norm.isf(0.0125) / shares[-1] ** 0.5), abs=1e-4)
 
 
 @given(

@@ -6,10 +6,10 @@ import transformers
 
 from eliteplm.engines import Request, load_engine, plan_run
 from eliteplm.engines.catalogue import writer_class
-from eliteplm.engines.testing.cloze import Cloze
-from eliteplm.engines.testing.language import LanguageModel
-from eliteplm.engines.testing.prompted import Likeliest
-from eliteplm.engines.testing.subject import Subject
+from eliteplm.engines.solvers.cloze import Cloze
+from eliteplm.engines.solvers.language import LanguageModel
+from eliteplm.engines.solvers.prompted import Likeliest
+from eliteplm.engines.solvers.subject import Subject
 from eliteplm.engines.training import train
 from eliteplm.prompts import Shot
 from eliteplm.tuning import Recipe

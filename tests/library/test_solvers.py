@@ -7,12 +7,12 @@ import transformers
 from eliteplm.abilities import Case, Trial, built_in_tasks, score
 from eliteplm.abilities.cases import NOT_COMMON, NOT_LAST, NOT_ONE_TOKEN
 from eliteplm.abilities.trial import CannotTake
-from eliteplm.engines.testing import learning, playing
-from eliteplm.engines.testing.cloze import Cloze
-from eliteplm.engines.testing.heads import Head
-from eliteplm.engines.testing.language import LanguageModel
-from eliteplm.engines.testing.subject import Subject
-from eliteplm.engines.testing.taking import open_solver
+from eliteplm.engines.solvers import learning, playing
+from eliteplm.engines.solvers.cloze import Cloze
+from eliteplm.engines.solvers.heads import Head
+from eliteplm.engines.solvers.language import LanguageModel
+from eliteplm.engines.solvers.subject import Subject
+from eliteplm.engines.solvers.taking import open_solver
 from tests import toy_tasks
 from tests.needs import need_model
 from tests.tiny_models import text
@@ -156,3 +156,10 @@ def test_multilingual_bert_gives_the_fills_of_the_pipeline():
     model = need_model("google-bert/bert-base-multilingual-cased")
     for sentence in ("La capital de Francia es [MASK].", "Москва — столица [MASK].", "巴黎是[MASK]国的首都。"):
         assert playing.fill_blank(model, sentence) == fills_of_the_pipeline(model, sentence)
+
+
+def test_a_few_examples_are_trained_on_for_enough_steps(families):
+    (spec, cases), steps = toy_tasks.task("classification"), []
+    trial = Trial(mode="fine-tune", train_size=4)
+    learning.fine_tune(Subject.named(families.masked), spec, trial, cases, lambda *progress: steps.append(progress))
+    assert len(steps) == 100

@@ -146,13 +146,12 @@ def test_relations_weigh_alike_and_dropped_facts_not_at_all():
 
 
 @pytest.mark.parametrize(
-    ("name", "published"),
+    ("name", "share"),
     [("age", 50.6), ("always-never", 36.1), ("size", 50.6), ("antonym", 50.2), ("taxonomy", 34.0), ("multi-hop", 34.0)],
 )
-def test_the_majority_baselines_of_olmpics(native, name, published):
-    """From Lialin et al. (2022)."""
+def test_the_majority_baselines_of_olmpics(native, name, share):
     found = majority(TASKS[f"olmpics-{name}"], native(f"olmpics-{name}"))
-    assert found["accuracy"].value == pytest.approx(published, abs=0.5)
+    assert found["accuracy"].value == pytest.approx(share, abs=0.5)
 
 
 def test_seeds_widen_an_interval_and_never_narrow_the_test_sets_share():

@@ -26,7 +26,7 @@ def dataset(db):
 def test_a_study_is_created_from_the_advice(ask, dataset, tmp_path):
     found = ask(
         *("plan", "--dataset", "news", "--systems", "a,b,gold", "--sources", 40),
-        *("--create", "advised", "--plot", tmp_path / "plot.svg"),
+        *("--create", "advised", "--plot-file", tmp_path / "plot.svg"),
     )
     assert found["design"]["ratings"] == 360 > found["recommended"]["ratings"]
     assert completion_of(Study.objects.get(name="advised")).wanted == found["recommended"]["ratings"]
@@ -92,3 +92,17 @@ def test_a_search_beats_the_usual_design_on_real_ratings(ask, reference_data):
 )
 def test_a_question_without_an_answer_gets_one_message(cli, arguments, message):
     assert message in cli("study", *arguments.split(), fails=True).stderr
+
+
+def test_advice_that_falls_short_says_why_and_creates_nothing(cli, dataset):
+    asked = ("study", "plan", "--dataset", "news", "--systems", "a,b", "--difference", 0.2, "--create", "s")
+    assert "only 120 sources" in cli(*asked, "--raters", 200, fails=True).stderr
+    assert not Study.objects.exists()
+
+
+def test_a_rehearsal_says_where_its_means_come_from(cli, ask, tmp_path):
+    ask("simulate", "--systems", "a,b", "--sources", 30, "--repeats", 1, "--ratings", tmp_path / "made.csv")
+    cli("ratings", "import", tmp_path / "made.csv", "--study", "p")
+    found = ask("simulate", "--systems", "a,b,c", "--pilot", "p", "--sources", 9, "--repeats", 1)
+    assert found["means"]["c"] == pytest.approx((found["means"]["a"] + found["means"]["b"]) / 2)
+    assert "their average for c" in found["notes"][0]

@@ -4,11 +4,11 @@ from typing import Any
 
 from django import forms
 
+from eliteplm.arguments import parse_pairs
 from eliteplm.budget.allocation import FIND_BEST, UNIFORM
 from eliteplm.design import PROTOCOLS, Design
 from eliteplm.design.schema import DEFAULT_SAMPLE
 from eliteplm.names import GOLD, MAX_LENGTH
-from eliteplm.pairs import parse_pairs
 from generation.models import Dataset
 from generation.outputs import tally
 
@@ -99,7 +99,7 @@ class SampleForm(forms.Form):
         required=False,
         help_text="They cannot then compare its texts from memory, but you need more people.",
     )
-    seed = forms.IntegerField(initial=0, min_value=0, max_value=2**32, help_text="Decides which sources are drawn.")
+    seed = forms.IntegerField(initial=0, min_value=0, max_value=2**32 - 1, help_text="Decides which sources are drawn.")
 
     def __init__(self, dataset: Dataset, **options: Any) -> None:
         super().__init__(**options)

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.studies import people
 from annotation.studies.admin.frame import base_url, find, tab
-from annotation.studies.monitoring import latest_annotators, pace_of, reports_table
+from annotation.studies.monitoring import latest_annotators, pace_of, skips_table
 from annotation.studies.running import completion_of, link_of
 from eliteplm.errors import InputError
 from eliteplm.wording import count
@@ -28,7 +28,7 @@ def monitor(request: HttpRequest, pk: int) -> HttpResponse:
         pace=pace_of(study, completion),
         page=Paginator(annotators, 50).get_page(request.GET.get("page")),
         flagged=sum(bool(each.screening.flags) and not each.participant.excluded for each in annotators),
-        reports=reports_table(study, latest=50),
+        reports=skips_table(study, latest=50),
         events=study.events.order_by("-pk")[:100],
     )
 

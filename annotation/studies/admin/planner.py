@@ -14,7 +14,7 @@ from annotation.studies.planning import Basis, advise, default_basis, pilot_basi
 from annotation.studies.running import completion_of
 from annotation.studies.sampling import draw_sample, finished_runs
 from eliteplm.budget import showing
-from eliteplm.budget.advice import Advice, Brief
+from eliteplm.budget.advice import FEWEST_SOURCES, Advice, Brief
 from eliteplm.design import PAIRED
 from eliteplm.errors import InputError
 from generation.models import Dataset
@@ -76,6 +76,8 @@ def _advice(request: HttpRequest, dataset: Dataset) -> Advice:
     brief = own.cleaned_data | design.cleaned_data
     basis = _basis(brief.pop("pilot"), brief.pop("criterion"))
     available = len(draw_sample(finished_runs(dataset, systems), seed=0).keys)
+    if min(available, brief["sample"]) < FEWEST_SOURCES:
+        raise InputError(f"The planner takes at least {FEWEST_SOURCES} sources with a text from every system.")
     return advise(basis, systems=len(systems), sources=brief.pop("sample"), available=available, **brief)
 
 

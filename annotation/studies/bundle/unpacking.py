@@ -47,7 +47,7 @@ def import_bundle(file: InputFile, *, name: str = "") -> Study:
     bundle = read_bundle(file)
     name = check_name(name or bundle.name, of="study")
     if Study.objects.filter(name=name).exists():
-        raise InputError(f"A study is already named {name!r}. Give this one another name.")
+        raise InputError(f"A study is already named {name!r}. Give this one another name (--name).")
     try:
         with transaction.atomic():
             return _store(bundle, name)

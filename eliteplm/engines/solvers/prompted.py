@@ -10,8 +10,8 @@ from eliteplm.abilities.spec import TaskSpec
 from eliteplm.abilities.trial import CannotTake
 from eliteplm.engines.interface import Request, load_engine
 from eliteplm.engines.planning import plan_run
-from eliteplm.engines.testing.language import LanguageModel, chances_of
-from eliteplm.engines.testing.subject import MASKED, Subject
+from eliteplm.engines.solvers.language import LanguageModel, chances_of
+from eliteplm.engines.solvers.subject import MASKED, Subject
 
 _NO_ANSWER = "unanswerable"
 _ANSWER_TOKENS = 24

@@ -6,11 +6,11 @@ from typing import Protocol
 from eliteplm.abilities.cases import Case, Prediction
 from eliteplm.abilities.spec import TaskSpec
 from eliteplm.abilities.trial import TUNED, Trial
-from eliteplm.engines.testing.cloze import Cloze
-from eliteplm.engines.testing.heads import Head
-from eliteplm.engines.testing.language import LanguageModel
-from eliteplm.engines.testing.prompted import Likeliest, Written
-from eliteplm.engines.testing.subject import Subject
+from eliteplm.engines.solvers.cloze import Cloze
+from eliteplm.engines.solvers.heads import Head
+from eliteplm.engines.solvers.language import LanguageModel
+from eliteplm.engines.solvers.prompted import Likeliest, Written
+from eliteplm.engines.solvers.subject import Subject
 
 
 class Solver(Protocol):

@@ -13,9 +13,9 @@ from eliteplm.abilities.spec import TaskSpec
 from eliteplm.abilities.trial import CannotTake, Trial
 from eliteplm.engines import hardware
 from eliteplm.engines.catalogue import load_weights
-from eliteplm.engines.testing.batching import by_length, inputs, padded, refuse_nan
-from eliteplm.engines.testing.pairs import Pairs, Row
-from eliteplm.engines.testing.subject import CAUSAL, Subject
+from eliteplm.engines.solvers.batching import by_length, inputs, padded, refuse_nan
+from eliteplm.engines.solvers.pairs import Pairs, Row
+from eliteplm.engines.solvers.subject import CAUSAL, Subject
 
 _LONGEST_ANSWER = 30
 

@@ -11,8 +11,8 @@ import transformers
 from eliteplm.abilities.trial import CannotTake
 from eliteplm.engines import hardware
 from eliteplm.engines.catalogue import load_weights
-from eliteplm.engines.testing.batching import by_length, inputs, padded, refuse_nan
-from eliteplm.engines.testing.subject import CAUSAL, MASKED, SEQ2SEQ, Subject
+from eliteplm.engines.solvers.batching import by_length, inputs, padded, refuse_nan
+from eliteplm.engines.solvers.subject import CAUSAL, MASKED, SEQ2SEQ, Subject
 
 _CLASSES = {MASKED: "AutoModelForMaskedLM", CAUSAL: "AutoModelForCausalLM", SEQ2SEQ: "AutoModelForSeq2SeqLM"}
 _SENTINEL = "<extra_id_0>"

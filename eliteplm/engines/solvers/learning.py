@@ -20,10 +20,10 @@ from eliteplm.abilities.cases import Case, around_blank
 from eliteplm.abilities.spec import TaskSpec
 from eliteplm.abilities.trial import Trial
 from eliteplm.engines import hardware
-from eliteplm.engines.testing.batching import by_length
-from eliteplm.engines.testing.heads import Head
-from eliteplm.engines.testing.language import LanguageModel, Reading, chances_of
-from eliteplm.engines.testing.subject import CAUSAL, MASKED, Subject
+from eliteplm.engines.solvers.batching import by_length
+from eliteplm.engines.solvers.heads import Head
+from eliteplm.engines.solvers.language import LanguageModel, Reading, chances_of
+from eliteplm.engines.solvers.subject import CAUSAL, MASKED, Subject
 from eliteplm.errors import InputError
 
 Report = Callable[[str, int, int], None]
@@ -49,9 +49,10 @@ def epochs(courses: Sequence[Course], trial: Trial, stage: str, report: Report, 
     )
     usual = 1e-3 if trial.floor else 3e-4 if "t5" in courses[0].model.config.model_type else 3e-5
     optimizer = torch.optim.AdamW(weights, trial.learning_rate or usual, weight_decay=0.01, fused=True)
-    steps, done = trial.epochs * sum(math.ceil(len(course.examples) / size) for course in courses), 0
+    each = sum(math.ceil(len(course.examples) / size) for course in courses)
+    steps, done = trial.epochs_of(each) * each, 0
     schedule = transformers.get_scheduler("linear" if decay else "constant", optimizer, steps // 10, steps)
-    for epoch in range(1, trial.epochs + 1):
+    for epoch in range(1, trial.epochs_of(each) + 1):
         shuffled = [(course, chance.sample(course.examples, len(course.examples))) for course in courses]
         batches = [(course, own[at : at + size]) for course, own in shuffled for at in range(0, len(own), size)]
         for course in courses:

@@ -20,3 +20,13 @@ def parse_pairs(texts: Iterable[str], *, form: str) -> dict[str, str]:
 def parse_list(text: str) -> list[str]:
     """The names in "A, B"."""
     return [name for part in text.split(",") if (name := part.strip())]
+
+
+def split_names(text: str, known: set[str]) -> list[str]:
+    """Split at commas, but not inside a known name that holds one."""
+    parts, names = text.split(","), []
+    while parts:
+        size = next((n for n in range(len(parts), 1, -1) if ",".join(parts[:n]).strip() in known), 1)
+        names.append(",".join(parts[:size]).strip())
+        del parts[:size]
+    return list(filter(None, names))

@@ -9,8 +9,8 @@ import torch
 
 from eliteplm.abilities.cases import NOT_COMMON, NOT_LAST, NOT_ONE_TOKEN, Case, Prediction, around_blank
 from eliteplm.abilities.spec import TaskSpec
-from eliteplm.engines.testing.language import LanguageModel, Reading, chances_of
-from eliteplm.engines.testing.subject import CAUSAL, MASKED, Subject
+from eliteplm.engines.solvers.language import LanguageModel, Reading, chances_of
+from eliteplm.engines.solvers.subject import CAUSAL, MASKED, Subject
 
 _TOP = 5
 

@@ -5,10 +5,10 @@ from eliteplm.abilities.spec import built_in_tasks
 from eliteplm.abilities.trial import Trial
 from eliteplm.engines.interface import Request, load_engine
 from eliteplm.engines.planning import plan_run
-from eliteplm.engines.testing.cloze import top_words
-from eliteplm.engines.testing.language import LanguageModel
-from eliteplm.engines.testing.subject import Subject
-from eliteplm.engines.testing.taking import open_solver
+from eliteplm.engines.solvers.cloze import top_words
+from eliteplm.engines.solvers.language import LanguageModel
+from eliteplm.engines.solvers.subject import Subject
+from eliteplm.engines.solvers.taking import open_solver
 from eliteplm.errors import InputError
 
 _CONTINUATION_TOKENS = 40

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from eliteplm.engines.testing.subject import CAUSAL, SEQ2SEQ, Subject
+from eliteplm.engines.solvers.subject import CAUSAL, SEQ2SEQ, Subject
 
 _LONGEST_QUESTION = 64
 _OVERLAP = 128
