@@ -37,7 +37,7 @@ def groups_of(protocol: str, systems: Sequence[str]) -> list[tuple[str, ...]]:
 
 
 def copy_source(study: Study, text: str, answer: str) -> Source:
-    steps = [step for step in study.cleanup if step in ALWAYS]
+    steps = [step for step in study.cleanup if step in ALWAYS and step != "label"]
     return Source(campaign=study.campaign, text=clean(text, steps), answer=clean(answer, steps, source=text))
 
 

@@ -1,4 +1,4 @@
-"""One clean-up for display, the same for every system. It changes spacing, punctuation and case, and never a word."""
+"""One clean-up for display, the same for every system. It changes marks, spacing and case, and no word of a text."""
 
 import html
 import re
@@ -37,6 +37,9 @@ _markup = _rewrite(
 def _marks(text: str, source: str) -> str:
     text = re.sub(r"& ?(amp|quot|apos|nbsp|#\d{2,4}) ?;", lambda entity: html.unescape(f"&{entity[1]};"), text)
     return _markup(PROMPT_TAG.sub("", text), source)
+
+
+_label = _rewrite((r"(?i)\A\s*(?:#+ )?(?:summary|headline|question|story|tl;dr) ?:\s*(?=\w|[\"“'])", ""))
 
 
 def _unknown(text: str, source: str) -> str:
@@ -148,6 +151,7 @@ class Step:
 STEPS = {
     "whitespace": Step("stray whitespace removed", _whitespace),
     "marks": Step("markup such as <newline>, <t> and [ WP ] removed", _marks),
+    "label": Step("an opening label such as “Summary:” removed", _label),
     "unknown": Step(f"the unknown token spelt as {UNKNOWN}", _unknown),
     "brackets": Step("brackets such as -LRB- restored", _brackets),
     "quotes": Step("quotation marks made alike", _quotes),

@@ -105,3 +105,15 @@ def test_speed_and_straight_lining_are_flagged_but_one_slip_is_not():
         "careful": Work([40.0] * 12, varied),
     }
     assert [each.flags for each in screen(work, []).values()] == [["very fast"], ["straight-lining"], [], []]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("**Summary:**\n\nRain fell.", "Rain fell."),
+        ("Summary:", "Summary:"),
+        ("Toy Story: a hit.", "Toy Story: a hit."),
+    ],
+)
+def test_a_chat_models_opening_label_is_not_shown(text, shown):
+    assert clean(text) == shown
