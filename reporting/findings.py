@@ -57,8 +57,8 @@ def _pick(report: Report) -> str:
         for own, other, sign in ((each.a, each.b, 1), (each.b, each.a, -1))
         if own == top and other not in report.study.still_in and sign * (each.difference.value or 0) < 0
     ]
-    uncounted = any(said.status == "excluded" for entry in report.results.entries for said in entry.judgments)
-    if higher and (uncounted or any(each.winner in higher and top in (each.a, each.b) for each in result.comparisons)):
+    is_beaten = any(each.winner in higher and top in (each.a, each.b) for each in result.comparisons)
+    if higher and (is_beaten or report.with_excluded):
         proof = (
             f"Do not rely on that: on the ratings that now count, it is below {_names(higher)}, which left. The "
             "rounds may have been decided by ratings that were since excluded."

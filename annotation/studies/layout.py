@@ -21,8 +21,8 @@ from generation.models import Example, Run
 from generation.staging import chunks, insert, short_transaction
 
 # Sources are finished a block at a time, so a study that stops early has whole sources, rated for every system.
-_BLOCK = 10
-_RANKS = 2**20
+BLOCK = 10
+RANKS = 2**20
 # Not the study's seed: anyone who guessed it could work out the authors from the order.
 chance = random.SystemRandom()
 
@@ -59,11 +59,11 @@ class _Block:
 def add_items(study: Study, runs: Sequence[Run], keys: Sequence[str]) -> None:
     """Add whatever the study lacks for these systems on these sources. What is there stays as it is."""
     layout, rows = _Layout(study, len(keys)), read_texts(runs, keys, study.cleanup)
-    blocks = -(-len(keys) // _BLOCK)
+    blocks = -(-len(keys) // BLOCK)
     for chunk in chunks(enumerate(rows)):
         planned: dict[int, _Block] = defaultdict(_Block)
         for place, (example, texts) in chunk:
-            layout.plan(planned[place // _BLOCK], example, texts, layout.seats_at(place))
+            layout.plan(planned[place // BLOCK], example, texts, layout.seats_at(place))
         with short_transaction(study):
             layout.store(planned)
     if connection.vendor == "postgresql":
@@ -71,7 +71,7 @@ def add_items(study: Study, runs: Sequence[Run], keys: Sequence[str]) -> None:
         sql.execute("ANALYZE blind_slot")
     campaign = study.campaign
     campaign.size, campaign.source_count = campaign.items.filter(kind=Item.Kind.REAL).count(), len(keys)
-    campaign.lanes, campaign.rank_limit = len(layout.groups), blocks * layout.seats * _RANKS
+    campaign.lanes, campaign.rank_limit = len(layout.groups), blocks * layout.seats * RANKS
     campaign.save(update_fields=["size", "source_count", "lanes", "rank_limit"])
 
 
@@ -151,7 +151,7 @@ class _Layout:
             ids = [candidate.pk for candidate in screen.candidates.values()]
             orders = self.rotations.setdefault((screen.lane, len(ids)), _rotations(len(ids)))
             for seat, order in enumerate(chance.sample(list(islice(orders, screen.seats)), screen.seats)):
-                rank = (number * self.seats + seat) * _RANKS + chance.randrange(_RANKS)
+                rank = (number * self.seats + seat) * RANKS + chance.randrange(RANKS)
                 shown = json.dumps([ids[place] for place in order])
                 slots.append((self.campaign.pk, item.pk, seat, rank, screen.lane, shown))
         insert_slots(slots)

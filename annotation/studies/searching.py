@@ -9,13 +9,11 @@ from bisect import bisect_right
 
 from django.db.models import Q
 
-from annotation.studies.layout import chance, insert_slots
+from annotation.studies.layout import BLOCK, RANKS, chance, insert_slots
 from annotation.studies.models import Study
 from eliteplm.budget.allocation import Allocation
 from generation.staging import chunks
 
-_RANKS = 2**20
-_BLOCK = 10
 Text = tuple[int, int]
 """An item and its candidate."""
 
@@ -37,14 +35,14 @@ def _ranks(allocation: Allocation, turn: int) -> range:
     """A rank is a place in the budget, so that progress looks steady. Turns are shuffled in blocks within a round."""
     ends = [0, *(each.depth for each in allocation.rounds[:-1]), 2**62]
     start, end = ends[bisect_right(ends, turn) - 1 :][:2]
-    first = turn - (turn - start) % _BLOCK
-    return range(*(_RANKS * allocation.spent_by(depth) for depth in (first, min(first + _BLOCK, end))))
+    first = turn - (turn - start) % BLOCK
+    return range(*(RANKS * allocation.spent_by(depth) for depth in (first, min(first + BLOCK, end))))
 
 
 def begin(study: Study) -> None:
     campaign, budget = study.campaign, allocation_of(study).ratings
     study.lanes = chance.sample(study.systems, len(study.systems))
-    campaign.size, campaign.rank_limit = min(campaign.size, budget), budget * _RANKS
+    campaign.size, campaign.rank_limit = min(campaign.size, budget), budget * RANKS
     campaign.save(update_fields=["size", "rank_limit"])
     study.save(update_fields=["lanes"])
     _spread(study, _texts(study))
@@ -97,4 +95,4 @@ def ratings_due(study: Study) -> int | None:
     if len(study.rounds) + 1 >= len(allocation.rounds):
         return None
     spent = allocation.spent_by(allocation.rounds[len(study.rounds)].depth)
-    return study.campaign.slots.filter(rank__lt=spent * _RANKS).count()
+    return study.campaign.slots.filter(rank__lt=spent * RANKS).count()

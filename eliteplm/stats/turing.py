@@ -58,13 +58,12 @@ def turing_test(
         return {}
     systems = [system for system in ratings.systems if system != gold]
     # Corrected over all pairs, so that a verdict never contradicts the table of comparisons.
-    tests, judged = (
-        compare_on_shared_sources(each, [*systems, gold])
-        if in_rounds
-        else compare(mean_statistics(each), [*systems, gold])
-        for each in (ratings, ratings.where(ratings.rater >= 0))
-    )
-    return _results(statistics, tests, judged, margin, gold)
+    order, judged = [*systems, gold], ratings.where(ratings.rater >= 0)
+    if in_rounds:
+        tests, of_judged = compare_on_shared_sources(ratings, order), compare_on_shared_sources(judged, order)
+    else:
+        tests, of_judged = compare(statistics, order), compare(mean_statistics(judged), order)
+    return _results(statistics, tests, of_judged, margin, gold)
 
 
 def paired_turing_test(
