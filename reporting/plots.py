@@ -63,7 +63,8 @@ def draw(report: Report, choice: PlotChoice, file_format: str) -> bytes:
             metric = report.metrics[choice.criterion]
             values = {system: each.value for system, each in metric.sample.items() if each.value is not None}
             order = sorted(values, key=lambda system: -values[system])
-            plotting.pairs(figure, metric.label, rank_ranges(order, metric.comparisons), metric.comparisons)
+            ranks = rank_ranges(order, [] if report.interim else metric.comparisons)
+            plotting.pairs(figure, metric.label, ranks, metric.comparisons, verdicts=not report.interim)
         elif choice.kind == "pairs":
             criterion = _criteria(report, choice)[-1]
             plotting.pairs(figure, criterion.label, criterion.ranks, criterion.comparisons, verdicts=not report.interim)

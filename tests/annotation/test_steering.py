@@ -240,3 +240,19 @@ def test_a_redesigned_study_forgets_the_rounds_of_its_trial():
     people.erase(study, study.campaign.participants.get())
     study = change_design(study, budget=120)
     assert (study.still_in, study.campaign.slots.values("lane").distinct().count()) == (SYSTEMS, 6)
+
+
+@pytest.mark.parametrize("measure", ["overall", "rouge1"])
+def test_an_interim_plot_of_pairs_marks_no_winner(cli, tmp_path, measure):
+    dataset, design = make_dataset(40), {"rubric": ["overall"], "ratings_per_item": 1}
+    add_outputs(dataset, "ash", [f"Ship {n}, version 0." for n in range(40)])
+    add_outputs(dataset, "oak", [f"The harbour has {n} boats, version 5." for n in range(40)])
+    work(study := create_study(name="pilot", dataset=dataset, systems=["ash", "oak"], **design), most=60)
+
+    def has_marks():
+        cli("plot", "pilot", "pairs", "--criterion", measure, "--output", tmp_path / "pairs.svg")
+        return "▲" in (tmp_path / "pairs.svg").read_text()
+
+    assert not has_marks()
+    close_study(study)
+    assert has_marks()
