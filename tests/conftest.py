@@ -1,7 +1,9 @@
 import json
 import os
+import uuid
 from pathlib import Path
 
+import psycopg
 import pytest
 from django.conf import settings
 from hypothesis import settings as hypothesis_settings
@@ -45,6 +47,17 @@ def models(tmp_path_factory):
 @pytest.fixture(scope="session")
 def families(models):
     return tiny_models.build_families(Path(models.causal).with_name("families"))
+
+
+@pytest.fixture
+def postgres():
+    """The address of a new, empty database."""
+    need(url := os.environ.get("ELITEPLM_TEST_SERVER_URL"), "ELITEPLM_TEST_DATABASE_URL names no PostgreSQL")
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        yield f"{url.rpartition('/')[0]}/{name}"
+        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture

@@ -9,11 +9,9 @@ import subprocess
 import sys
 import threading
 import time
-import uuid
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-import psycopg
 import pytest
 import requests
 import yaml
@@ -22,17 +20,6 @@ from tests.installation import Installation
 from tests.needs import need
 
 DOCKER = Path(__file__).parents[2] / "docker"
-
-
-@pytest.fixture
-def postgres():
-    """The address of a new, empty database."""
-    need(url := os.environ.get("ELITEPLM_TEST_SERVER_URL"), "ELITEPLM_TEST_DATABASE_URL names no PostgreSQL")
-    name = f"test_{uuid.uuid4().hex}"
-    with psycopg.connect(url, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-        yield f"{url.rpartition('/')[0]}/{name}"
-        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def with_a_study(folder):
