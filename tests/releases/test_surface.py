@@ -1,0 +1,32 @@
+"""A program that was written against a release keeps working."""
+
+from importlib import import_module
+
+import pytest
+from django.core.management import call_command
+
+from tests.releases import surface
+from tests.releases.release import RELEASES
+
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def released(release, part):
+    lines = (line.split(" ", 1) for line in (release / "surface.txt").read_text().splitlines())
+    found = {thing for own, thing in lines if own == part}
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("part", ["migration", "command", "route", "api", "document", "signature"])
+def test_nothing_that_was_released_has_gone_or_changed(release, part):
+    assert sorted(released(release, part) - set(surface.PARTS[part]())) == []
+
+
+def test_each_library_name_imports_from_where_it_was(release):
+    places = [line.split(":") for line in sorted(released(release, "name"))]
+    assert [(module, name) for module, name in places if not hasattr(import_module(module), name)] == []
+
+
+def test_the_migrations_describe_the_models(release, db):
+    call_command("makemigrations", check=True, dry_run=True)
