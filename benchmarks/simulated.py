@@ -26,7 +26,7 @@ def installation():
 def make_study(systems, sources, **design):
     """Its systems are "0", "1" and so on. A text says whose it is and for which source, for the raters below."""
     from annotation.blind.models import new_token
-    from annotation.studies.publishing import create_study
+    from annotation.studies.design.publication import create_study
     from eliteplm.readers import ExampleRecord, OutputRecord
     from generation.datasets import import_dataset
     from generation.models import Dataset

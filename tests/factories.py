@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotation.blind.answering import submit
 from annotation.blind.leases import claim
 from annotation.blind.models import Participant
-from annotation.studies.publishing import create_study
+from annotation.studies.design.publication import create_study
 from annotation.studies.running import invite
 from eliteplm.readers import ExampleRecord, OutputRecord
 from generation.datasets import import_dataset

@@ -9,7 +9,7 @@ from bisect import bisect_right
 
 from django.db.models import Q
 
-from annotation.studies.layout import BLOCK, RANKS, chance, insert_slots
+from annotation.studies.design.layout import BLOCK, RANKS, chance, insert_slots
 from annotation.studies.models import Study
 from eliteplm.budget.allocation import Allocation
 from generation.staging import chunks

@@ -12,10 +12,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.blind.models import Participant
-from annotation.studies import people, publishing, running
+from annotation.studies import people, running
 from annotation.studies.admin.frame import base_url
-from annotation.studies.auditing import audit_study
 from annotation.studies.bundle import export_bundle
+from annotation.studies.design import publication
+from annotation.studies.design.audit import audit_study
 from annotation.studies.exporting import export_ratings
 from annotation.studies.models import Study
 from annotation.studies.monitoring import annotators_of, skips_table
@@ -69,12 +70,12 @@ class Studies(Resource):
     @_changes_it(inputs.NewStudy, 201)
     def create(self, request: Request) -> Response:
         """Create a study, and open it unless it is a draft."""
-        return self._show(publishing.publish(**inputs.NewStudy.of(request.data)), 201)
+        return self._show(publication.publish(**inputs.NewStudy.of(request.data)), 201)
 
     @_changes_it(inputs.Redesign)
     def update(self, request: Request, pk: str) -> Response:
         """Replace the design. Once someone has started, only its crowd settings can change."""
-        return self._show(publishing.revise_study(self.get_object(), **inputs.Redesign.of(request.data), by=self._by))
+        return self._show(publication.revise_study(self.get_object(), **inputs.Redesign.of(request.data), by=self._by))
 
     @_changes_it()
     @action(detail=True, methods=["post"])
@@ -98,13 +99,13 @@ class Studies(Resource):
     @action(detail=True, methods=["post"])
     def copy(self, request: Request, pk: str) -> Response:
         """Make a draft with the same design."""
-        return self._show(publishing.copy_study(self.get_object(), **inputs.Named.of(request.data)), 201)
+        return self._show(publication.copy_study(self.get_object(), **inputs.Named.of(request.data)), 201)
 
     @_changes_it(inputs.Extension)
     @action(detail=True, methods=["post"])
     def extend(self, request: Request, pk: str) -> Response:
         """Add systems or sources."""
-        return self._show(publishing.extend_study(self.get_object(), **inputs.Extension.of(request.data), by=self._by))
+        return self._show(publication.extend_study(self.get_object(), **inputs.Extension.of(request.data), by=self._by))
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=True)

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from annotation.studies import rehearsing
+from annotation.studies.design.publication import create_study
+from annotation.studies.design.sample import draw_sample, finished_runs
 from annotation.studies.planning import Basis, advise, default_basis, pilot_basis
-from annotation.studies.publishing import create_study
 from annotation.studies.running import get_study
-from annotation.studies.sampling import draw_sample, finished_runs
 from eliteplm.arguments import parse_list
 from eliteplm.budget import showing
 from eliteplm.budget.allocation import FIND_BEST, UNIFORM

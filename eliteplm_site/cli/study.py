@@ -7,12 +7,19 @@ import click
 from django.db import transaction
 
 from annotation.blind.models import Campaign, new_token
-from annotation.studies.auditing import audit_study
 from annotation.studies.bundle import export_bundle
 from annotation.studies.course import describe_course
-from annotation.studies.layout import annotators_needed
+from annotation.studies.design.audit import audit_study
+from annotation.studies.design.layout import annotators_needed
+from annotation.studies.design.publication import (
+    change_design,
+    copy_study,
+    design_of,
+    extend_study,
+    publish,
+    revise_study,
+)
 from annotation.studies.models import Study
-from annotation.studies.publishing import change_design, copy_study, design_of, extend_study, publish, revise_study
 from annotation.studies.running import (
     close_study,
     completion_of,

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotation.blind.models import Participant
+from annotation.studies.design.publication import create_study
 from annotation.studies.models import Study
-from annotation.studies.publishing import create_study
 from annotation.studies.running import invite
 from eliteplm.names import GOLD
 from eliteplm.readers import InputFile, read_examples

@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from annotation.blind.models import Assignment, Response
+from annotation.studies.design.publication import create_study
 from annotation.studies.models import Study
-from annotation.studies.publishing import create_study
 from annotation.studies.running import get_study
 from tests.annotator import Annotator
 from tests.factories import add_outputs, make_dataset, make_study

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from annotation.studies.publishing import create_study
+from annotation.studies.design.publication import create_study
 from reporting.formats import FORMATS
 from reporting.tables import TABLES
 from tests.annotator import Annotator

@@ -11,7 +11,7 @@ from annotation.blind.leases import claim
 from annotation.blind.models import Response
 from annotation.blind.progress import progress_of
 from annotation.studies import people, searching, steering
-from annotation.studies.publishing import change_design, create_study, extend_study
+from annotation.studies.design.publication import change_design, create_study, extend_study
 from annotation.studies.running import close_study, completion_of, open_study
 from eliteplm.errors import InputError
 from generation.jobs.attempt import claim_job

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.studies.publishing import create_study
+from annotation.studies.design.publication import create_study
 from eliteplm.readers import ExampleRecord
 from tests.factories import add_outputs, join, make_dataset, rate_all
 

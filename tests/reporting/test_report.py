@@ -5,7 +5,7 @@ import pytest
 
 from annotation.blind.answering import submit
 from annotation.blind.leases import claim
-from annotation.studies.publishing import create_study
+from annotation.studies.design.publication import create_study
 from annotation.studies.running import close_study
 from eliteplm.metrics.catalogue import DESCRIPTIVE
 from eliteplm.readers import ExampleRecord

@@ -9,9 +9,8 @@ from django.shortcuts import get_object_or_404, redirect
 from annotation.studies.admin import forms
 from annotation.studies.admin.frame import find, tab
 from annotation.studies.admin.planner import PlannerForm
-from annotation.studies.auditing import audit_study
-from annotation.studies.models import Study
-from annotation.studies.publishing import (
+from annotation.studies.design.audit import audit_study
+from annotation.studies.design.publication import (
     change_design,
     copy_study,
     create_study,
@@ -20,6 +19,7 @@ from annotation.studies.publishing import (
     is_frozen,
     publish,
 )
+from annotation.studies.models import Study
 from eliteplm.blinding import STEPS
 from eliteplm.design import PROTOCOLS, dump_design, read_design
 from eliteplm.errors import InputError

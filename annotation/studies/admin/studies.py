@@ -18,8 +18,8 @@ from annotation.studies.admin.frame import base_url, find, tab
 from annotation.studies.admin.preview import preview
 from annotation.studies.bundle import export_bundle
 from annotation.studies.course import describe_course
+from annotation.studies.design.layout import annotators_needed
 from annotation.studies.exporting import export_ratings
-from annotation.studies.layout import annotators_needed
 from annotation.studies.models import Study
 from annotation.studies.people import revoke_link
 from annotation.studies.running import (

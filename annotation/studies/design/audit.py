@@ -7,8 +7,8 @@ from typing import Any
 
 from django.core.cache import cache
 
+from annotation.studies.design.sample import read_texts
 from annotation.studies.models import Study
-from annotation.studies.sampling import read_texts
 from eliteplm.blinding import STEPS, Audit, audit
 from eliteplm.blinding.audit import FEWEST_TEXTS, SAFE_AUC, SystemAudit, Tell
 from eliteplm.errors import InputError

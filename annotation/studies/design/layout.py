@@ -13,8 +13,8 @@ from django.db.models import Count, Max
 
 from annotation.blind import sql
 from annotation.blind.models import Candidate, Item, Slot, Source
+from annotation.studies.design.sample import Written, read_texts
 from annotation.studies.models import Origin, Study
-from annotation.studies.sampling import Written, read_texts
 from eliteplm.blinding.cleanup import ALWAYS, clean
 from eliteplm.names import GOLD
 from generation.models import Example, Run

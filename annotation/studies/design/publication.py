@@ -9,11 +9,11 @@ from django.db import transaction
 
 from annotation.blind.models import Campaign, Criterion, Response, new_token
 from annotation.studies import searching
-from annotation.studies.checks import add_checks
-from annotation.studies.layout import add_items
+from annotation.studies.design.checks import add_checks
+from annotation.studies.design.layout import add_items
+from annotation.studies.design.sample import draw_sample, finished_runs, read_texts
 from annotation.studies.models import Study
 from annotation.studies.running import locked
-from annotation.studies.sampling import draw_sample, finished_runs, read_texts
 from annotation.studies.staged import new_study
 from annotation.studies.steering import set_milestone
 from eliteplm.blinding import STEPS, choose_steps
