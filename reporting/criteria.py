@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from annotation.studies.unblinding import OPTION
+from annotation.studies.results.unblinding import OPTION
 from eliteplm import stats
 from eliteplm.stats import Comparison, Estimate, Preferences, RaterAgreement, Ratings, Scale
 from eliteplm.stats.comparisons import compare, compare_on_shared_sources

@@ -1,6 +1,6 @@
 """What the data supports, in plain words."""
 
-from annotation.studies.course import has_stopped
+from annotation.studies.results.allowance import has_stopped
 from eliteplm.names import GOLD, system_label
 from eliteplm.stats.turing import NOT_ENOUGH, TOLD_APART
 from eliteplm.stats.uncertainty import THESE_RATERS

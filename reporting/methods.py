@@ -1,6 +1,6 @@
 """A methods paragraph, written from the study's facts."""
 
-from annotation.studies.bundle.packing import public_plan
+from annotation.studies.results.bundle.packing import public_plan
 from eliteplm import __version__
 from eliteplm.design import Design
 from eliteplm.names import GOLD, system_label

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from annotation.studies.models import Study
-from annotation.studies.unblinding import Entry
+from annotation.studies.results.unblinding import Entry
 from eliteplm.metrics import Scores, compare_scores
 from eliteplm.metrics.catalogue import DESCRIPTIVE, describe, in_metric_order
 from eliteplm.names import GOLD

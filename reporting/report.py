@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from annotation.studies.course import allowance_of
 from annotation.studies.models import Study
+from annotation.studies.results.allowance import allowance_of
+from annotation.studies.results.unblinding import Entry, Results, unblind
 from annotation.studies.running import is_interim
-from annotation.studies.unblinding import Entry, Results, unblind
 from eliteplm.budget.allocation import best_first, item_means
 from eliteplm.errors import InputError
 from eliteplm.names import GOLD

@@ -7,8 +7,8 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
-from annotation.studies.exporting import as_cell
-from annotation.studies.unblinding import Entry
+from annotation.studies.results.ratings_export import as_cell
+from annotation.studies.results.unblinding import Entry
 from eliteplm.names import system_label
 from eliteplm.tables import Column, Row, Table
 from reporting.query import url_for

@@ -6,7 +6,7 @@ class StudiesConfig(AppConfig):
 
     def ready(self) -> None:
         from annotation.blind.answering import milestone_reached
-        from annotation.studies.importers import STUDY_IMPORTERS
+        from annotation.studies.results.importers import STUDY_IMPORTERS
         from annotation.studies.steering import at_milestone
         from generation.importers import IMPORTERS
 

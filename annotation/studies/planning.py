@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotation.studies.models import Study
-from annotation.studies.unblinding import unblind
+from annotation.studies.results.unblinding import unblind
 from eliteplm.budget import Variances, estimate_variances
 from eliteplm.budget.advice import Advice, Brief
 from eliteplm.documents import validate

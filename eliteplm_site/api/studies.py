@@ -14,12 +14,12 @@ from rest_framework.response import Response
 from annotation.blind.models import Participant
 from annotation.studies import people, running
 from annotation.studies.admin.frame import base_url
-from annotation.studies.bundle import export_bundle
 from annotation.studies.design import publication
 from annotation.studies.design.audit import audit_study
-from annotation.studies.exporting import export_ratings
 from annotation.studies.models import Study
 from annotation.studies.monitoring import annotators_of, skips_table
+from annotation.studies.results.bundle import export_bundle
+from annotation.studies.results.ratings_export import export_ratings
 from eliteplm.arguments import parse_list
 from eliteplm.wording import count
 from eliteplm_site.api import inputs, shapes

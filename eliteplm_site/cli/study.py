@@ -7,8 +7,6 @@ import click
 from django.db import transaction
 
 from annotation.blind.models import Campaign, new_token
-from annotation.studies.bundle import export_bundle
-from annotation.studies.course import describe_course
 from annotation.studies.design.audit import audit_study
 from annotation.studies.design.layout import annotators_needed
 from annotation.studies.design.publication import (
@@ -20,6 +18,8 @@ from annotation.studies.design.publication import (
     revise_study,
 )
 from annotation.studies.models import Study
+from annotation.studies.results.allowance import describe_course
+from annotation.studies.results.bundle import export_bundle
 from annotation.studies.running import (
     close_study,
     completion_of,

@@ -1,6 +1,6 @@
 """Tables that set systems against one another."""
 
-from annotation.studies.course import describe_allowance
+from annotation.studies.results.allowance import describe_allowance
 from eliteplm.names import GOLD
 from eliteplm.tables import Cell, Column, Row, Table
 from eliteplm.tables.pairs import pair_table

@@ -1,6 +1,6 @@
 """The table that joins each text with its ratings and metrics."""
 
-from annotation.studies.exporting import as_cell
+from annotation.studies.results.ratings_export import as_cell
 from eliteplm.tables import Cell, Column, Row, Table
 from reporting.report import Report
 from reporting.tables.results import all_columns

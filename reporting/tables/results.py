@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from annotation.studies.course import has_stopped
+from annotation.studies.results.allowance import has_stopped
 from eliteplm.errors import unknown
 from eliteplm.names import GOLD
 from eliteplm.stats.sequential import Allowance

@@ -16,10 +16,10 @@ from annotation.blind.models import (
     Response,
     Source,
 )
-from annotation.studies.bundle import schema
-from annotation.studies.course import allowance_of, describe_course
 from annotation.studies.models import Origin, Study
-from annotation.studies.unblinding import unblind
+from annotation.studies.results.allowance import allowance_of, describe_course
+from annotation.studies.results.bundle import schema
+from annotation.studies.results.unblinding import unblind
 from eliteplm.blinding import STEPS
 from eliteplm.documents import load_json, validate
 from eliteplm.errors import InputError

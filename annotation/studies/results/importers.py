@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from annotation.studies.bundle import import_bundle
-from annotation.studies.bundle.unpacking import read_bundle
-from annotation.studies.exporting import as_cell
-from annotation.studies.importing import describe_ratings, import_ratings, known_scales
-from annotation.studies.unblinding import Judgment
+from annotation.studies.results.bundle import import_bundle
+from annotation.studies.results.bundle.unpacking import read_bundle
+from annotation.studies.results.ratings_export import as_cell
+from annotation.studies.results.ratings_import import describe_ratings, import_ratings, known_scales
+from annotation.studies.results.unblinding import Judgment
 from eliteplm.readers import RatingsFile, read_ratings
 from eliteplm.readers.scales import parse_scales
 from generation.datasets import get_dataset

@@ -1,7 +1,7 @@
 """A study's raw ratings."""
 
 from annotation.studies.models import Study
-from annotation.studies.unblinding import Entry, Judgment, Results, unblind
+from annotation.studies.results.unblinding import Entry, Judgment, Results, unblind
 from eliteplm.spreadsheet import Value, write_csv
 from eliteplm.tasks import TURING, Question
 

@@ -1,0 +1,1 @@
+"""What a study found: its ratings joined with their authors, and their way in and out."""
