@@ -6,8 +6,8 @@ class StudiesConfig(AppConfig):
 
     def ready(self) -> None:
         from annotation.blind.answering import milestone_reached
+        from annotation.studies.adaptive.decisions import at_milestone
         from annotation.studies.results.importers import STUDY_IMPORTERS
-        from annotation.studies.steering import at_milestone
         from generation.importers import IMPORTERS
 
         IMPORTERS.update(STUDY_IMPORTERS)

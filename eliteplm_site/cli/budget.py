@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from annotation.studies import rehearsing
+from annotation.studies.adaptive import rehearsal
+from annotation.studies.adaptive.planner import Basis, advise, default_basis, pilot_basis
 from annotation.studies.design.publication import create_study
 from annotation.studies.design.sample import draw_sample, finished_runs
-from annotation.studies.planning import Basis, advise, default_basis, pilot_basis
 from annotation.studies.running import get_study
 from eliteplm.arguments import parse_list
 from eliteplm.budget import showing
@@ -137,7 +137,7 @@ def plan(systems: str, dataset: str | None, name: str | None, plot: str | None, 
 def simulate(study: str | None, replay: str | None, repeats: int, seed: int, **given: Any) -> None:
     """Rehearse a design, or that of STUDY, on simulated raters. Nothing is stored."""
     kind, stored = choose_format(given["kind"], given["output"]), get_study(study) if study else None
-    fields = rehearsing.design_keys(stored) | {key: given[key] for key in rehearsing.KEYS if given[key] is not None}
+    fields = rehearsal.design_keys(stored) | {key: given[key] for key in rehearsal.KEYS if given[key] is not None}
     criterion, names = fields.get("criterion", ""), _names(given["systems"]) or (stored.systems if stored else [])
     raters: Raters
     if replay:
@@ -145,10 +145,10 @@ def simulate(study: str | None, replay: str | None, repeats: int, seed: int, **g
         criterion, ratings = read_replay(file, criterion, given["columns"], parse_list(given["systems"]))
         raters, about = Replayed(ratings), f"The ratings of {criterion} are drawn from the file, with replacement."
     else:
-        basis = _basis(given["pilot"], criterion, given["scale"] or rehearsing.scale_of(stored, criterion))
-        raters, about = rehearsing.synthetic(basis, names, given["raters"], given["difference"])
+        basis = _basis(given["pilot"], criterion, given["scale"] or rehearsal.scale_of(stored, criterion))
+        raters, about = rehearsal.synthetic(basis, names, given["raters"], given["difference"])
     sources = given["sources"] or (stored.campaign.source_count if stored else None)
-    outcomes = rehearsing.outcomes(raters, fields, sources=sources, seed=seed)
+    outcomes = rehearsal.outcomes(raters, fields, sources=sources, seed=seed)
     first = next(outcomes)
     summary = Summary.of(raters, chain([first], islice(outcomes, repeats - 1)))
     if given["ratings_file"]:

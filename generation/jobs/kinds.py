@@ -20,7 +20,7 @@ KINDS = {
     "bertscore": Kind("generation.bertscoring.execute", MODEL_QUEUE),
     "import": Kind("generation.uploads.execute", QUICK_QUEUE),
     "analyse": Kind("annotation.studies.snapshots.execute", QUICK_QUEUE),
-    "steer": Kind("annotation.studies.steering.execute", QUICK_QUEUE),
+    "steer": Kind("annotation.studies.adaptive.decisions.execute", QUICK_QUEUE),
     "evaluate": Kind("evaluation.evaluating.execute", MODEL_QUEUE),
     "import-tasks": Kind("evaluation.importing.execute", QUICK_QUEUE),
     "playground": Kind("evaluation.playground.execute", QUICK_QUEUE),

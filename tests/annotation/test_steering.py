@@ -10,7 +10,8 @@ from annotation.blind.answering import submit
 from annotation.blind.leases import claim
 from annotation.blind.models import Response
 from annotation.blind.progress import progress_of
-from annotation.studies import people, searching, steering
+from annotation.studies import people
+from annotation.studies.adaptive import decisions, rounds
 from annotation.studies.design.publication import change_design, create_study, extend_study
 from annotation.studies.running import close_study, completion_of, open_study
 from eliteplm.errors import InputError
@@ -74,7 +75,7 @@ def test_an_annotator_notices_nothing():
 
 
 def test_a_decision_that_is_killed_loses_nothing_and_is_made_again(monkeypatch):
-    study, spread, calls = make_study(60, systems=SYSTEMS, **SEARCH), searching._spread, []
+    study, spread, calls = make_study(60, systems=SYSTEMS, **SEARCH), rounds._spread, []
 
     def dying(*arguments):
         calls.append(study.campaign.slots.count())
@@ -82,7 +83,7 @@ def test_a_decision_that_is_killed_loses_nothing_and_is_made_again(monkeypatch):
             raise OSError("killed")
         spread(*arguments)
 
-    monkeypatch.setattr(searching, "_spread", dying)
+    monkeypatch.setattr(rounds, "_spread", dying)
     work(study)
     assert (len(calls), len(study.rounds)) == (4, 2)
     assert 106 < Response.objects.filter(status="counted").count() == Response.objects.count() <= 108
@@ -116,7 +117,7 @@ def test_a_system_that_left_is_not_scored_on_later_empty_or_shared_texts(report)
 
 
 def test_a_large_study_is_steered_by_a_worker(monkeypatch):
-    monkeypatch.setattr(steering, "QUICK", 3)
+    monkeypatch.setattr(decisions, "QUICK", 3)
     work(study := make_study(60, systems=SYSTEMS, **SEARCH), most=45)
     assert study.rounds == []
     claim_job(Job.objects.get(kind="steer").pk).execute()

@@ -9,9 +9,9 @@ from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from annotation.studies.adaptive.planner import Basis, advise, default_basis, pilot_basis
 from annotation.studies.design.sample import draw_sample, finished_runs
 from annotation.studies.models import Study
-from annotation.studies.planning import Basis, advise, default_basis, pilot_basis
 from annotation.studies.running import completion_of
 from eliteplm.budget import showing
 from eliteplm.budget.advice import FEWEST_SOURCES, Advice, Brief

@@ -8,14 +8,14 @@ from django.conf import settings
 from django.db import transaction
 
 from annotation.blind.models import Campaign, Criterion, Response, new_token
-from annotation.studies import searching
+from annotation.studies.adaptive import rounds
+from annotation.studies.adaptive.decisions import set_milestone
 from annotation.studies.design.checks import add_checks
 from annotation.studies.design.layout import add_items
 from annotation.studies.design.sample import draw_sample, finished_runs, read_texts
 from annotation.studies.models import Study
 from annotation.studies.running import locked
 from annotation.studies.staged import new_study
-from annotation.studies.steering import set_milestone
 from eliteplm.blinding import STEPS, choose_steps
 from eliteplm.blinding.cleanup import UNKNOWN
 from eliteplm.design import Design, complete
@@ -174,7 +174,7 @@ def _build(study: Study, design: Design) -> None:
     if not campaign.size:
         raise InputError("The sampled outputs are all empty, failed or identical, so there is nothing to rate.")
     if study.finds_best:
-        searching.begin(study)
+        rounds.begin(study)
     set_milestone(study)
     spare = drawn.keys[len(keys) * design.each_source_once :]
     if not spare and (design.attention_every or design.damaged_every):

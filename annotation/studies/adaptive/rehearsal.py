@@ -4,9 +4,9 @@ import statistics
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from annotation.studies.adaptive.planner import Basis
 from annotation.studies.design.publication import design_of
 from annotation.studies.models import Study
-from annotation.studies.planning import Basis
 from eliteplm.budget.advice import MOST_SOURCES
 from eliteplm.budget.allocation import FIND_BEST
 from eliteplm.budget.raters import Raters, Synthetic

@@ -11,7 +11,7 @@ import numpy as np
 
 from annotation.blind import sql
 from annotation.blind.models import Campaign
-from annotation.studies import searching
+from annotation.studies.adaptive import rounds
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import look_risk
 from annotation.studies.results.unblinding import Results, unblind
@@ -34,7 +34,7 @@ _EARLY = 50
 
 def _ratings_due(study: Study) -> int | None:
     if study.finds_best:
-        return searching.ratings_due(study)
+        return rounds.ratings_due(study)
     last = study.looks[-1]["share"] if study.looks else 0
     share = next((each for each in planned_shares(study.plan.looks)[:-1] if each > last + 1e-9), None)
     return None if share is None else math.ceil(share * study.campaign.slots.count())
@@ -81,7 +81,7 @@ def steer(study: Study) -> None:
         if now.campaign.status == Campaign.Status.CLOSED:
             return
         if leaving:
-            searching.end_round(now, leaving, after_ratings=done.filled)
+            rounds.end_round(now, leaving, after_ratings=done.filled)
             now.events.create(by=_BY, action=f"ended round {len(now.rounds)}", detail=f"{listing(leaving)} left")
         elif look:
             now.looks.append(look)
@@ -100,7 +100,7 @@ def _leaving(results: Results) -> list[str]:
     table = item_means(results.ratings(results.deciding), rivals)
     if np.isnan(table).all(axis=1).any():
         return []
-    staying = searching.allocation_of(study).rounds[len(study.rounds) + 1].contenders
+    staying = rounds.allocation_of(study).rounds[len(study.rounds) + 1].contenders
     return [rivals[place] for place in best_first(table, np.random.default_rng())[staying:]]
 
 
