@@ -9,7 +9,7 @@ SYSTEMS, CRITERIA = 6, ("fluency", "informativeness", "accuracy", "overall")
 MEASURE = """
 import resource, sys, time, django
 django.setup()
-from annotation.studies.running import get_study
+from annotation.studies.status import get_study
 from reporting.formats import FORMATS
 from reporting.report import build_report
 times = []

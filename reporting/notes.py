@@ -3,7 +3,7 @@
 from collections import Counter
 
 from annotation.studies.results.allowance import describe_allowance, describe_course, has_stopped
-from annotation.studies.running import completion_of
+from annotation.studies.status import completion_of
 from eliteplm.blinding import STEPS
 from eliteplm.names import system_label
 from eliteplm.stats import Ratings

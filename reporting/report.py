@@ -12,7 +12,7 @@ import numpy as np
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import allowance_of
 from annotation.studies.results.unblinding import Entry, Results, unblind
-from annotation.studies.running import is_interim
+from annotation.studies.status import is_interim
 from eliteplm.budget.allocation import best_first, item_means
 from eliteplm.errors import InputError
 from eliteplm.names import GOLD

@@ -10,7 +10,7 @@ from annotation.blind.answering import submit
 from annotation.blind.leases import claim
 from annotation.blind.models import Participant
 from annotation.studies.design.publication import create_study
-from annotation.studies.running import invite
+from annotation.studies.status import invite
 from eliteplm.readers import ExampleRecord, OutputRecord
 from generation.datasets import import_dataset
 from generation.outputs import import_outputs

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.studies.models import Event, Study
-from annotation.studies.running import completion_of
+from annotation.studies.status import completion_of
 from generation.models import Dataset, Example, Job, Output, Run, Tuning
 
 

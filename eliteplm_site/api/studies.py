@@ -12,12 +12,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.blind.models import Participant
-from annotation.studies import people, running
+from annotation.studies import status
 from annotation.studies.admin.frame import base_url
+from annotation.studies.crowd import exclusions
+from annotation.studies.crowd.monitor import annotators_of, skips_table
 from annotation.studies.design import publication
 from annotation.studies.design.audit import audit_study
 from annotation.studies.models import Study
-from annotation.studies.monitoring import annotators_of, skips_table
 from annotation.studies.results.bundle import export_bundle
 from annotation.studies.results.ratings_export import export_ratings
 from eliteplm.arguments import parse_list
@@ -80,19 +81,19 @@ class Studies(Resource):
     @_changes_it()
     @action(detail=True, methods=["post"])
     def open(self, request: Request, pk: str) -> Response:
-        running.open_study(study := self.get_object(), by=self._by)
+        status.open_study(study := self.get_object(), by=self._by)
         return self._show(study)
 
     @_changes_it()
     @action(detail=True, methods=["post"])
     def pause(self, request: Request, pk: str) -> Response:
-        running.pause_study(study := self.get_object(), by=self._by)
+        status.pause_study(study := self.get_object(), by=self._by)
         return self._show(study)
 
     @_changes_it()
     @action(detail=True, methods=["post"])
     def close(self, request: Request, pk: str) -> Response:
-        running.close_study(study := self.get_object(), by=self._by)
+        status.close_study(study := self.get_object(), by=self._by)
         return self._show(study)
 
     @_changes_it(inputs.Named, 201)
@@ -114,14 +115,14 @@ class Studies(Resource):
         return Response(audit_study(self.get_object()).as_json())
 
     def _links(self, participants: Any) -> list[dict[str, Any]]:
-        return [{"number": each.number, "link": running.link_of(each, base_url(self.request))} for each in participants]
+        return [{"number": each.number, "link": status.link_of(each, base_url(self.request))} for each in participants]
 
     @extend_schema(responses=shapes.InvitationSerializer(many=True), filters=False)
     @action(detail=True)
     def invitations(self, request: Request, pk: str) -> Response:
         """The open link, if there is one, and each personal link."""
         study = self.get_object()
-        shared = [{"number": None, "link": link}] if (link := running.open_link_of(study, base_url(request))) else []
+        shared = [{"number": None, "link": link}] if (link := status.open_link_of(study, base_url(request))) else []
         own = study.campaign.participants.filter(erased=False).order_by("number") if not study.imported else []
         return self.page_of(shared + self._links(own), shapes.InvitationSerializer)
 
@@ -130,7 +131,7 @@ class Studies(Resource):
     def invite(self, request: Request, pk: str) -> Response:
         """Make personal links."""
         return Response(
-            {"invitations": self._links(running.invite(self.get_object(), **inputs.Invite.of(request.data)))}, 201
+            {"invitations": self._links(status.invite(self.get_object(), **inputs.Invite.of(request.data)))}, 201
         )
 
     @extend_schema(responses=shapes.AnnotatorSerializer(many=True), filters=False)
@@ -146,7 +147,7 @@ class Studies(Resource):
     @_decides(inputs.Reason)
     @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/exclude")
     def exclude(self, request: Request, pk: str, number: str) -> Response:
-        ratings = people.exclude(*self._person(number), **inputs.Reason.of(request.data), by=self._by)
+        ratings = exclusions.exclude(*self._person(number), **inputs.Reason.of(request.data), by=self._by)
         return Response({"message": f"Excluded, with {count(ratings, 'rating')}."})
 
     @_decides()
@@ -154,13 +155,15 @@ class Studies(Resource):
     def restore(self, request: Request, pk: str, number: str) -> Response:
         """Undo an exclusion."""
         study, person = self._person(number)
-        return Response({"message": people.describe_restoring(person, *people.restore(study, person, by=self._by))})
+        return Response(
+            {"message": exclusions.describe_restoring(person, *exclusions.restore(study, person, by=self._by))}
+        )
 
     @_decides()
     @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/erase")
     def erase(self, request: Request, pk: str, number: str) -> Response:
         """Delete someone's data for good."""
-        people.erase(*self._person(number), by=self._by)
+        exclusions.erase(*self._person(number), by=self._by)
         return Response({"message": "Erased."})
 
     @_decides(answer=shapes.InvitationSerializer)
@@ -168,13 +171,13 @@ class Studies(Resource):
     def revoke(self, request: Request, pk: str, number: str) -> Response:
         """Replace someone's link."""
         study, person = self._person(number)
-        people.revoke_link(study, person, by=self._by)
+        exclusions.revoke_link(study, person, by=self._by)
         return Response(self._links([person])[0])
 
     @_changes_it()
     @action(detail=True, methods=["post"], url_path="open-link/revoke", url_name="open-link-revoke")
     def revoke_open_link(self, request: Request, pk: str) -> Response:
-        people.revoke_link(study := self.get_object(), None, by=self._by)
+        exclusions.revoke_link(study := self.get_object(), None, by=self._by)
         return self._show(study)
 
     @extend_schema(responses=shapes.EventSerializer(many=True), filters=False)
@@ -192,7 +195,7 @@ class Studies(Resource):
     @action(detail=True)
     def payments(self, request: Request, pk: str) -> HttpResponseBase:
         """Each annotator's items and time, as CSV."""
-        return download(people.export_payments(self.get_object()), "payments", "csv", "text/csv")
+        return download(exclusions.export_payments(self.get_object()), "payments", "csv", "text/csv")
 
     @gives_a_file(inputs.RatingsQuery)
     @action(detail=True)

@@ -2,9 +2,9 @@
 
 import click
 
-from annotation.studies import people
-from annotation.studies.monitoring import annotator_table, skips_table
-from annotation.studies.running import get_study, link_of
+from annotation.studies.crowd import exclusions
+from annotation.studies.crowd.monitor import annotator_table, skips_table
+from annotation.studies.status import get_study, link_of
 from eliteplm.wording import count
 from eliteplm_site.cli.console import Group, choose_format, format_option, output_option, write
 from eliteplm_site.serving import site_address
@@ -37,7 +37,7 @@ def exclude(name: str, who: str, reason: str) -> None:
     study = get_study(name)
     click.echo(
         f"{who} is excluded, with "
-        f"{count(people.exclude(study, people.get_annotator(study, who), reason=reason), 'rating')}."
+        f"{count(exclusions.exclude(study, exclusions.get_annotator(study, who), reason=reason), 'rating')}."
     )
 
 
@@ -47,8 +47,8 @@ def exclude(name: str, who: str, reason: str) -> None:
 def restore(name: str, who: str) -> None:
     """Undo an exclusion."""
     study = get_study(name)
-    person = people.get_annotator(study, who)
-    click.echo(people.describe_restoring(person, *people.restore(study, person)))
+    person = exclusions.get_annotator(study, who)
+    click.echo(exclusions.describe_restoring(person, *exclusions.restore(study, person)))
 
 
 @annotators.command()
@@ -58,7 +58,7 @@ def restore(name: str, who: str) -> None:
 def erase(name: str, who: str) -> None:
     """Delete someone's data for good."""
     study = get_study(name)
-    people.erase(study, people.get_annotator(study, who))
+    exclusions.erase(study, exclusions.get_annotator(study, who))
     click.echo(f"The data of {who} is erased.")
 
 
@@ -68,7 +68,7 @@ def erase(name: str, who: str) -> None:
 def revoke(name: str, who: str) -> None:
     """Make someone's link stop working, and print a new one."""
     study = get_study(name)
-    people.revoke_link(study, person := people.get_annotator(study, who))
+    exclusions.revoke_link(study, person := exclusions.get_annotator(study, who))
     click.echo(link_of(person, site_address()))
 
 
@@ -77,4 +77,4 @@ def revoke(name: str, who: str) -> None:
 @output_option
 def payments(name: str, output: str | None) -> None:
     """Write each annotator's items, time and outcome as CSV."""
-    write(people.export_payments(get_study(name)), output)
+    write(exclusions.export_payments(get_study(name)), output)

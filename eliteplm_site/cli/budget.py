@@ -10,7 +10,7 @@ from annotation.studies.adaptive import rehearsal
 from annotation.studies.adaptive.planner import Basis, advise, default_basis, pilot_basis
 from annotation.studies.design.publication import create_study
 from annotation.studies.design.sample import draw_sample, finished_runs
-from annotation.studies.running import get_study
+from annotation.studies.status import get_study
 from eliteplm.arguments import parse_list
 from eliteplm.budget import showing
 from eliteplm.budget.allocation import FIND_BEST, UNIFORM

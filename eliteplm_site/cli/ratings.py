@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from annotation.studies.results.ratings_export import export_ratings
-from annotation.studies.running import get_study
+from annotation.studies.status import get_study
 from eliteplm.arguments import parse_list
 from eliteplm_site.cli.console import Group, output_option, write
 from eliteplm_site.cli.importing import file_options, run_import

@@ -3,7 +3,7 @@
 import click
 
 from annotation.studies.models import Study
-from annotation.studies.running import get_study
+from annotation.studies.status import get_study
 from eliteplm.arguments import parse_list
 from eliteplm.errors import InputError
 from eliteplm.stats.turing import DEFAULT_MARGIN

@@ -20,7 +20,7 @@ from annotation.studies.design.publication import (
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import describe_course
 from annotation.studies.results.bundle import export_bundle
-from annotation.studies.running import (
+from annotation.studies.status import (
     close_study,
     completion_of,
     get_study,

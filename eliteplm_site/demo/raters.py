@@ -6,7 +6,7 @@ from annotation.blind.answering import submit
 from annotation.blind.leases import claim
 from annotation.blind.models import Criterion, Participant
 from annotation.studies.models import Study
-from annotation.studies.running import close_study
+from annotation.studies.status import close_study
 from eliteplm.metrics.rouge import rouge
 
 _RATERS = 6

@@ -11,8 +11,8 @@ from annotation.blind.answering import submit
 from annotation.blind.enrolment import enrol
 from annotation.blind.leases import claim
 from annotation.blind.models import Answer, Participant, Response, Slot
-from annotation.studies import people
-from annotation.studies.running import get_study, invite, link_of, open_link_of
+from annotation.studies.crowd import exclusions
+from annotation.studies.status import get_study, invite, link_of, open_link_of
 from tests.annotator import Annotator
 from tests.factories import answers, at_once, join, make_study, rate_all
 
@@ -189,8 +189,8 @@ def test_the_cap_holds_while_someone_is_excluded_and_restored():
 
     def dither(_):
         for _ in range(4):
-            people.exclude(study, doubted, reason="r")
-            people.restore(study, doubted)
+            exclusions.exclude(study, doubted, reason="r")
+            exclusions.restore(study, doubted)
 
     at_once(lambda person: (dither if person is doubted else rate_all)(person), [doubted, *others])
     for person in others:
@@ -202,7 +202,7 @@ def test_the_cap_holds_while_someone_is_excluded_and_restored():
 def test_what_an_excluded_person_still_sends_is_kept_but_not_counted():
     [person] = join(study := make_study())
     assignment = claim(person)
-    people.exclude(study, person, reason="r")
+    exclusions.exclude(study, person, reason="r")
     submit(assignment, answers(assignment))
     assert (Response.objects.get().status, claim(person)) == ("excluded", None)
 

@@ -7,7 +7,7 @@ import pytest
 from annotation.blind.models import Assignment, Response
 from annotation.studies.design.publication import create_study
 from annotation.studies.models import Study
-from annotation.studies.running import get_study
+from annotation.studies.status import get_study
 from tests.annotator import Annotator
 from tests.factories import add_outputs, make_dataset, make_study
 

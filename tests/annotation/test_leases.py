@@ -6,7 +6,7 @@ from django.utils import timezone
 from annotation.blind.answering import Outcome, submit
 from annotation.blind.leases import claim
 from annotation.blind.models import Answer, Response, Slot
-from annotation.studies.running import close_study
+from annotation.studies.status import close_study
 from tests.factories import answers, at_once, join, make_study, rate_all
 
 races = pytest.mark.django_db(transaction=True)

@@ -10,10 +10,10 @@ from annotation.blind.answering import submit
 from annotation.blind.leases import claim
 from annotation.blind.models import Response
 from annotation.blind.progress import progress_of
-from annotation.studies import people
 from annotation.studies.adaptive import decisions, rounds
+from annotation.studies.crowd import exclusions
 from annotation.studies.design.publication import change_design, create_study, extend_study
-from annotation.studies.running import close_study, completion_of, open_study
+from annotation.studies.status import close_study, completion_of, open_study
 from eliteplm.errors import InputError
 from generation.jobs.attempt import claim_job
 from generation.models import Job
@@ -127,7 +127,7 @@ def test_a_large_study_is_steered_by_a_worker(monkeypatch):
 
 def test_an_exclusion_in_a_search_reopens_slots_and_keeps_the_budget():
     work(study := make_study(60, systems=SYSTEMS, **SEARCH), most=50)
-    people.exclude(study, study.campaign.participants.get(number=1), reason="a test")
+    exclusions.exclude(study, study.campaign.participants.get(number=1), reason="a test")
     study.campaign.slots.filter(filled=False).update(holder=None, held_until=None)
     work(study)
     assert 106 < Response.objects.filter(status="counted").count() <= 108
@@ -231,14 +231,14 @@ def test_empty_outputs_weigh_as_they_should_in_an_unfinished_study(report):
 def test_a_pick_that_rests_on_excluded_ratings_says_so(report):
     study = make_study(60, systems=SYSTEMS, **SEARCH)
     work(study, 1, lambda text: 11 - level(text), most=45)
-    people.exclude(study, study.campaign.participants.get(), reason="a test")
+    exclusions.exclude(study, study.campaign.participants.get(), reason="a test")
     work(study)
     assert "Do not rely on that" in report("pilot")["findings"][0]
 
 
 def test_a_redesigned_study_forgets_the_rounds_of_its_trial():
     work(study := make_study(60, systems=SYSTEMS, **SEARCH), 1, most=45)
-    people.erase(study, study.campaign.participants.get())
+    exclusions.erase(study, study.campaign.participants.get())
     study = change_design(study, budget=120)
     assert (study.still_in, study.campaign.slots.values("lane").distinct().count()) == (SYSTEMS, 6)
 

@@ -6,7 +6,7 @@ import pytest
 from annotation.blind.answering import submit
 from annotation.blind.leases import claim
 from annotation.studies.design.publication import create_study
-from annotation.studies.running import close_study
+from annotation.studies.status import close_study
 from eliteplm.metrics.catalogue import DESCRIPTIVE
 from eliteplm.readers import ExampleRecord
 from tests.factories import add_outputs, answers, join, make_dataset, make_study, rate_all

@@ -6,7 +6,7 @@ import pytest
 
 from annotation.blind.models import Response
 from annotation.studies.models import Study
-from annotation.studies.running import completion_of
+from annotation.studies.status import completion_of
 from tests.factories import add_outputs, make_dataset, make_study
 
 

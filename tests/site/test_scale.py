@@ -10,7 +10,8 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.blind.leases import claim
 from annotation.blind.models import Slot
-from annotation.studies import people, snapshots
+from annotation.studies import snapshots
+from annotation.studies.crowd import exclusions
 from annotation.studies.models import Snapshot
 from benchmarks import faults
 from benchmarks.servers import Site
@@ -81,11 +82,11 @@ def test_a_large_studys_report_comes_from_a_worker_and_never_outlives_an_exclusi
     page = admin_client.get(address).text
     assert ("These figures are from" in page, "3.00" in page, "data:image/svg" in page) == (True, True, True)
 
-    people.exclude(large, large.campaign.participants.get(number=2), reason="a test")
+    exclusions.exclude(large, large.campaign.participants.get(number=2), reason="a test")
     assert "3.00" not in admin_client.get(address).text
     work_off()
     assert "5.00" in admin_client.get(address).text
-    people.erase(large, large.campaign.participants.get(number=2))
+    exclusions.erase(large, large.campaign.participants.get(number=2))
     assert not Snapshot.objects.exists()
 
 

@@ -15,7 +15,7 @@ from annotation.studies.adaptive import rounds
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import look_risk
 from annotation.studies.results.unblinding import Results, unblind
-from annotation.studies.running import Completion, close_study, completion_of, locked
+from annotation.studies.status import Completion, close_study, completion_of, locked
 from eliteplm.budget.allocation import best_first, item_means
 from eliteplm.stats import Scale, compare_systems
 from eliteplm.stats.sequential import Allowance, clear_winner, contenders, planned_shares

@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotation.studies import people
 from annotation.studies.admin.frame import base_url, find, tab
-from annotation.studies.monitoring import latest_annotators, pace_of, skips_table
-from annotation.studies.running import completion_of, link_of
+from annotation.studies.crowd import exclusions
+from annotation.studies.crowd.monitor import latest_annotators, pace_of, skips_table
+from annotation.studies.status import completion_of, link_of
 from eliteplm.errors import InputError
 from eliteplm.wording import count
 from generation.admin.pages import download
@@ -52,15 +52,15 @@ def decide(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     try:
         match request.POST.get("action"):
             case "exclude":
-                done = count(people.exclude(study, me, reason=request.POST.get("reason", ""), by=by), "rating")
+                done = count(exclusions.exclude(study, me, reason=request.POST.get("reason", ""), by=by), "rating")
                 messages.success(request, f"{me} is excluded, with {done}.")
             case "restore":
-                messages.success(request, people.describe_restoring(me, *people.restore(study, me, by=by)))
+                messages.success(request, exclusions.describe_restoring(me, *exclusions.restore(study, me, by=by)))
             case "revoke":
-                people.revoke_link(study, me, by=by)
+                exclusions.revoke_link(study, me, by=by)
                 messages.success(request, f"The old link of {me} no longer works. Their page has the new one.")
             case "erase" if request.POST.get("sure"):
-                people.erase(study, me, by=by)
+                exclusions.erase(study, me, by=by)
                 messages.success(request, f"The data of {study.pseudonym(number)} is erased.")
     except InputError as error:
         messages.error(request, str(error))
@@ -69,4 +69,4 @@ def decide(request: HttpRequest, pk: int, number: int) -> HttpResponse:
 
 def payments(request: HttpRequest, pk: int) -> HttpResponse:
     study = find(pk)
-    return download(people.export_payments(study), f"{study.name}-payments", "csv", "text/csv")
+    return download(exclusions.export_payments(study), f"{study.name}-payments", "csv", "text/csv")

@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, render
 from annotation.studies.adaptive.planner import Basis, advise, default_basis, pilot_basis
 from annotation.studies.design.sample import draw_sample, finished_runs
 from annotation.studies.models import Study
-from annotation.studies.running import completion_of
+from annotation.studies.status import completion_of
 from eliteplm.budget import showing
 from eliteplm.budget.advice import FEWEST_SOURCES, Advice, Brief
 from eliteplm.design import PAIRED

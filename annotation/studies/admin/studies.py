@@ -16,13 +16,13 @@ from django.views.decorators.http import require_POST
 from annotation.studies.admin import designing, imports, monitor, planner
 from annotation.studies.admin.frame import base_url, find, tab
 from annotation.studies.admin.preview import preview
+from annotation.studies.crowd.exclusions import revoke_link
 from annotation.studies.design.layout import annotators_needed
 from annotation.studies.models import Study
-from annotation.studies.people import revoke_link
 from annotation.studies.results.allowance import describe_course
 from annotation.studies.results.bundle import export_bundle
 from annotation.studies.results.ratings_export import export_ratings
-from annotation.studies.running import (
+from annotation.studies.status import (
     close_study,
     completion_of,
     invite,

@@ -14,8 +14,8 @@ from annotation.studies.design.checks import add_checks
 from annotation.studies.design.layout import add_items
 from annotation.studies.design.sample import draw_sample, finished_runs, read_texts
 from annotation.studies.models import Study
-from annotation.studies.running import locked
-from annotation.studies.staged import new_study
+from annotation.studies.new_study import new_study
+from annotation.studies.status import locked
 from eliteplm.blinding import STEPS, choose_steps
 from eliteplm.blinding.cleanup import UNKNOWN
 from eliteplm.design import Design, complete

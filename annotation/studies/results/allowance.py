@@ -1,7 +1,7 @@
 """How a study's course has depended on its ratings: in words, and as the allowance that its analysis makes."""
 
 from annotation.studies.models import Study
-from annotation.studies.running import completion_of
+from annotation.studies.status import completion_of
 from eliteplm.stats.comparisons import LEVEL
 from eliteplm.stats.sequential import Allowance, contenders, risk_at
 from eliteplm.wording import count, listing

@@ -20,7 +20,7 @@ from annotation.blind.models import (
     Source,
 )
 from annotation.studies.models import Origin, Study
-from annotation.studies.staged import new_study
+from annotation.studies.new_study import new_study
 from eliteplm.errors import InputError
 from eliteplm.names import check_name
 from eliteplm.readers import RatingRecord, RatingsFile

@@ -7,7 +7,7 @@ from typing import Any
 from annotation.blind.models import Answer, Candidate, Response
 from annotation.studies.models import Study
 from annotation.studies.results.bundle import schema
-from annotation.studies.running import completion_of, is_interim
+from annotation.studies.status import completion_of, is_interim
 from generation.models import Dataset, Run
 from generation.scoring import as_scores
 

@@ -11,8 +11,8 @@ from django.utils import timezone
 from annotation.blind.models import REPORTED, Assignment, Participant, Response
 from annotation.studies.models import Origin, Snapshot, Study
 from annotation.studies.results.unblinding import OPTION, unblind
-from annotation.studies.running import Completion
 from annotation.studies.snapshots import is_large, snapshot
+from annotation.studies.status import Completion
 from eliteplm.names import system_label
 from eliteplm.stats.screening import Screening, Work, screen
 from eliteplm.tables import Column, Row, Table

@@ -1,0 +1,1 @@
+"""A study's annotators: invite, monitor, exclude and pay them."""
