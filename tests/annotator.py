@@ -5,7 +5,7 @@ import re
 
 from django.test import Client
 
-from annotation.studies.status import invite, link_of
+from annotation.studies.crowd.invitations import invite, link_of
 
 
 class Annotator:

@@ -9,8 +9,8 @@ from django.utils import timezone
 from annotation.blind.answering import submit
 from annotation.blind.leases import claim
 from annotation.blind.models import Participant
+from annotation.studies.crowd.invitations import invite
 from annotation.studies.design.publication import create_study
-from annotation.studies.status import invite
 from eliteplm.readers import ExampleRecord, OutputRecord
 from generation.datasets import import_dataset
 from generation.outputs import import_outputs

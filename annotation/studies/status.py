@@ -1,16 +1,13 @@
-"""Find, open, close and follow a study, and invite its annotators."""
+"""Find a study, open, pause or close it, and say how far it has come."""
 
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.urls import reverse
 
-from annotation.blind.enrolment import next_number
-from annotation.blind.models import Campaign, Participant
+from annotation.blind.models import Campaign
 from annotation.studies.models import Study
+from eliteplm.design import Design
 from eliteplm.errors import InputError, unknown
-
-MAX_INVITATIONS = 5000
 
 
 def get_study(name: str) -> Study:
@@ -29,7 +26,7 @@ def locked(study: Study) -> Study:
 @transaction.atomic
 def open_study(study: Study, *, by: str = "") -> None:
     """A closed study has shown its verdicts, so opening it for more ratings is on record as an extension."""
-    _check_takes_people(study)
+    check_takes_people(study)
     now, done = locked(study), completion_of(study)
     is_known = any(each["after_ratings"] == done.filled for each in now.extensions)
     if now.campaign.status == Campaign.Status.CLOSED and 0 < done.filled < done.wanted and not is_known:
@@ -56,40 +53,11 @@ def _set_status(study: Study, status: Campaign.Status, action: str, by: str) -> 
     study.campaign.status = status
 
 
-def _check_takes_people(study: Study) -> None:
+def check_takes_people(study: Study) -> None:
     if study.simulated:
         raise InputError(f"{study.name!r} holds simulated ratings, so people cannot rate in it.")
     if study.imported:
         raise InputError(f"{study.name!r} holds imported ratings, so people cannot rate in it.")
-
-
-@transaction.atomic
-def invite(study: Study, *, count: int = 1) -> list[Participant]:
-    """Add annotators, each with a link of their own."""
-    _check_takes_people(study)
-    if not 1 <= count <= MAX_INVITATIONS:
-        raise InputError(f"Invite 1 to {MAX_INVITATIONS:,} annotators at a time.")
-    campaign = Campaign.objects.select_for_update(no_key=True).get(pk=study.campaign_id)
-    first = next_number(campaign)
-    return Participant.objects.bulk_create(
-        Participant(campaign=campaign, name=study.pseudonym(number), number=number)
-        for number in range(first, first + count)
-    )
-
-
-def link_of(participant: Participant, base_url: str) -> str:
-    return base_url.rstrip("/") + reverse("blind:rate", args=[participant.token])
-
-
-def open_link_of(study: Study, base_url: str) -> str:
-    """The one link for everyone, with Prolific's placeholders where it applies. Empty if the study has none."""
-    campaign = study.campaign
-    if not campaign.open_link:
-        return ""
-    query = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
-    return (
-        base_url.rstrip("/") + reverse("blind:join", args=[campaign.join_token]) + (query if campaign.prolific else "")
-    )
 
 
 @dataclass(frozen=True)
@@ -108,3 +76,18 @@ def is_interim(study: Study) -> bool:
     """Whether more ratings are expected."""
     collecting = study.campaign.status != Campaign.Status.CLOSED
     return study.interim_copy or (collecting and study.campaign.slots.filter(filled=False).exists())
+
+
+def design_of(study: Study) -> Design:
+    if not study.design or study.dataset is None:
+        raise InputError(f"The ratings of {study.name!r} were collected with another tool, so it has no design.")
+    return study.plan.model_copy(update={"dataset": study.dataset.name})
+
+
+def is_frozen(study: Study) -> bool:
+    """Once someone has started, what they agreed to and were shown must not change."""
+    return (
+        study.imported
+        or study.simulated
+        or study.campaign.participants.exclude(started_at=None, assignments=None).exists()
+    )

@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.fields import BooleanField, CharField, ChoiceField, DictField, FloatField, IntegerField, ListField
 
-from annotation.studies.status import MAX_INVITATIONS
+from annotation.studies.crowd.invitations import MAX_INVITATIONS
 from eliteplm.arguments import parse_pairs
 from eliteplm.design import Design
 from eliteplm.documents import validate

@@ -12,15 +12,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.blind.models import Participant
-from annotation.studies import status
 from annotation.studies.admin.frame import base_url
 from annotation.studies.crowd import exclusions
+from annotation.studies.crowd.invitations import invite, link_of, open_link_of, revoke_link
 from annotation.studies.crowd.monitor import annotators_of, skips_table
+from annotation.studies.crowd.payments import export_payments
 from annotation.studies.design import publication
 from annotation.studies.design.audit import audit_study
 from annotation.studies.models import Study
 from annotation.studies.results.bundle import export_bundle
 from annotation.studies.results.ratings_export import export_ratings
+from annotation.studies.status import close_study, open_study, pause_study
 from eliteplm.arguments import parse_list
 from eliteplm.wording import count
 from eliteplm_site.api import inputs, shapes
@@ -81,19 +83,19 @@ class Studies(Resource):
     @_changes_it()
     @action(detail=True, methods=["post"])
     def open(self, request: Request, pk: str) -> Response:
-        status.open_study(study := self.get_object(), by=self._by)
+        open_study(study := self.get_object(), by=self._by)
         return self._show(study)
 
     @_changes_it()
     @action(detail=True, methods=["post"])
     def pause(self, request: Request, pk: str) -> Response:
-        status.pause_study(study := self.get_object(), by=self._by)
+        pause_study(study := self.get_object(), by=self._by)
         return self._show(study)
 
     @_changes_it()
     @action(detail=True, methods=["post"])
     def close(self, request: Request, pk: str) -> Response:
-        status.close_study(study := self.get_object(), by=self._by)
+        close_study(study := self.get_object(), by=self._by)
         return self._show(study)
 
     @_changes_it(inputs.Named, 201)
@@ -115,14 +117,14 @@ class Studies(Resource):
         return Response(audit_study(self.get_object()).as_json())
 
     def _links(self, participants: Any) -> list[dict[str, Any]]:
-        return [{"number": each.number, "link": status.link_of(each, base_url(self.request))} for each in participants]
+        return [{"number": each.number, "link": link_of(each, base_url(self.request))} for each in participants]
 
     @extend_schema(responses=shapes.InvitationSerializer(many=True), filters=False)
     @action(detail=True)
     def invitations(self, request: Request, pk: str) -> Response:
         """The open link, if there is one, and each personal link."""
         study = self.get_object()
-        shared = [{"number": None, "link": link}] if (link := status.open_link_of(study, base_url(request))) else []
+        shared = [{"number": None, "link": link}] if (link := open_link_of(study, base_url(request))) else []
         own = study.campaign.participants.filter(erased=False).order_by("number") if not study.imported else []
         return self.page_of(shared + self._links(own), shapes.InvitationSerializer)
 
@@ -130,9 +132,7 @@ class Studies(Resource):
     @invitations.mapping.post
     def invite(self, request: Request, pk: str) -> Response:
         """Make personal links."""
-        return Response(
-            {"invitations": self._links(status.invite(self.get_object(), **inputs.Invite.of(request.data)))}, 201
-        )
+        return Response({"invitations": self._links(invite(self.get_object(), **inputs.Invite.of(request.data)))}, 201)
 
     @extend_schema(responses=shapes.AnnotatorSerializer(many=True), filters=False)
     @action(detail=True)
@@ -171,13 +171,13 @@ class Studies(Resource):
     def revoke(self, request: Request, pk: str, number: str) -> Response:
         """Replace someone's link."""
         study, person = self._person(number)
-        exclusions.revoke_link(study, person, by=self._by)
+        revoke_link(study, person, by=self._by)
         return Response(self._links([person])[0])
 
     @_changes_it()
     @action(detail=True, methods=["post"], url_path="open-link/revoke", url_name="open-link-revoke")
     def revoke_open_link(self, request: Request, pk: str) -> Response:
-        exclusions.revoke_link(study := self.get_object(), None, by=self._by)
+        revoke_link(study := self.get_object(), None, by=self._by)
         return self._show(study)
 
     @extend_schema(responses=shapes.EventSerializer(many=True), filters=False)
@@ -195,7 +195,7 @@ class Studies(Resource):
     @action(detail=True)
     def payments(self, request: Request, pk: str) -> HttpResponseBase:
         """Each annotator's items and time, as CSV."""
-        return download(exclusions.export_payments(self.get_object()), "payments", "csv", "text/csv")
+        return download(export_payments(self.get_object()), "payments", "csv", "text/csv")
 
     @gives_a_file(inputs.RatingsQuery)
     @action(detail=True)

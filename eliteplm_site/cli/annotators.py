@@ -3,8 +3,10 @@
 import click
 
 from annotation.studies.crowd import exclusions
+from annotation.studies.crowd.invitations import link_of, revoke_link
 from annotation.studies.crowd.monitor import annotator_table, skips_table
-from annotation.studies.status import get_study, link_of
+from annotation.studies.crowd.payments import export_payments
+from annotation.studies.status import get_study
 from eliteplm.wording import count
 from eliteplm_site.cli.console import Group, choose_format, format_option, output_option, write
 from eliteplm_site.serving import site_address
@@ -68,7 +70,7 @@ def erase(name: str, who: str) -> None:
 def revoke(name: str, who: str) -> None:
     """Make someone's link stop working, and print a new one."""
     study = get_study(name)
-    exclusions.revoke_link(study, person := exclusions.get_annotator(study, who))
+    revoke_link(study, person := exclusions.get_annotator(study, who))
     click.echo(link_of(person, site_address()))
 
 
@@ -77,4 +79,4 @@ def revoke(name: str, who: str) -> None:
 @output_option
 def payments(name: str, output: str | None) -> None:
     """Write each annotator's items, time and outcome as CSV."""
-    write(exclusions.export_payments(get_study(name)), output)
+    write(export_payments(get_study(name)), output)

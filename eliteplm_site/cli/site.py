@@ -5,7 +5,7 @@ from typing import Any
 import click
 from django.conf import settings
 
-from annotation.studies.status import link_of
+from annotation.studies.crowd.invitations import link_of
 from eliteplm_site import accounts, serving
 from eliteplm_site.cli.console import Command, run_in_foreground, tell
 from eliteplm_site.demo.building import build_demo

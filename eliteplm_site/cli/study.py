@@ -7,29 +7,14 @@ import click
 from django.db import transaction
 
 from annotation.blind.models import Campaign, new_token
+from annotation.studies.crowd.invitations import invite, link_of, open_link_of
 from annotation.studies.design.audit import audit_study
 from annotation.studies.design.layout import annotators_needed
-from annotation.studies.design.publication import (
-    change_design,
-    copy_study,
-    design_of,
-    extend_study,
-    publish,
-    revise_study,
-)
+from annotation.studies.design.publication import change_design, copy_study, extend_study, publish, revise_study
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import describe_course
 from annotation.studies.results.bundle import export_bundle
-from annotation.studies.status import (
-    close_study,
-    completion_of,
-    get_study,
-    invite,
-    link_of,
-    open_link_of,
-    open_study,
-    pause_study,
-)
+from annotation.studies.status import close_study, completion_of, design_of, get_study, open_study, pause_study
 from eliteplm.blinding import STEPS
 from eliteplm.design import PROTOCOLS, Design, dump_design, read_design
 from eliteplm.documents import validate

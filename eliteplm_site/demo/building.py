@@ -8,9 +8,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotation.blind.models import Participant
+from annotation.studies.crowd.invitations import invite
 from annotation.studies.design.publication import create_study
 from annotation.studies.models import Study
-from annotation.studies.status import invite
 from eliteplm.names import GOLD
 from eliteplm.readers import InputFile, read_examples
 from eliteplm_site.demo.raters import simulate_ratings

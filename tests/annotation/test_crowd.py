@@ -12,7 +12,8 @@ from annotation.blind.enrolment import enrol
 from annotation.blind.leases import claim
 from annotation.blind.models import Answer, Participant, Response, Slot
 from annotation.studies.crowd import exclusions
-from annotation.studies.status import get_study, invite, link_of, open_link_of
+from annotation.studies.crowd.invitations import invite, link_of, open_link_of
+from annotation.studies.status import get_study
 from tests.annotator import Annotator
 from tests.factories import answers, at_once, join, make_study, rate_all
 

@@ -7,8 +7,9 @@ from django.test import Client
 from annotation.blind import views
 from annotation.blind.leases import claim
 from annotation.blind.models import Answer, Response
+from annotation.studies.crowd.invitations import invite, link_of
 from annotation.studies.design.publication import create_study
-from annotation.studies.status import close_study, invite, link_of, open_study
+from annotation.studies.status import close_study, open_study
 from eliteplm.readers import ExampleRecord
 from tests.factories import add_outputs, join, make_dataset, make_study
 

@@ -4,9 +4,9 @@ import pytest
 from scipy import stats
 
 from annotation.blind.models import Campaign
+from annotation.studies.crowd.invitations import invite
 from annotation.studies.design.publication import create_study
 from annotation.studies.models import Origin, Study
-from annotation.studies.status import invite
 from eliteplm.errors import InputError
 from tests.factories import add_outputs, make_dataset, make_study
 

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
 from annotation.blind.models import Response
-from annotation.studies.status import open_link_of
+from annotation.studies.crowd.invitations import open_link_of
 from eliteplm_site import limiting
 from eliteplm_site.api.access import create_token
 from eliteplm_site.logs import WithoutTokens

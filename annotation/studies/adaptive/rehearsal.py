@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from annotation.studies.adaptive.planner import Basis
-from annotation.studies.design.publication import design_of
 from annotation.studies.models import Study
+from annotation.studies.status import design_of
 from eliteplm.budget.advice import MOST_SOURCES
 from eliteplm.budget.allocation import FIND_BEST
 from eliteplm.budget.raters import Raters, Synthetic

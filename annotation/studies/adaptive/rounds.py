@@ -9,8 +9,8 @@ from bisect import bisect_right
 
 from django.db.models import Q
 
-from annotation.studies.design.layout import BLOCK, RANKS, chance, insert_slots
 from annotation.studies.models import Study
+from annotation.studies.slots import BLOCK, RANKS, chance, insert_slots
 from eliteplm.budget.allocation import Allocation
 from generation.staging import chunks
 

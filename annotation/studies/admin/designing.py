@@ -10,16 +10,9 @@ from annotation.studies.admin import forms
 from annotation.studies.admin.frame import find, tab
 from annotation.studies.admin.planner import PlannerForm
 from annotation.studies.design.audit import audit_study
-from annotation.studies.design.publication import (
-    change_design,
-    copy_study,
-    create_study,
-    design_of,
-    extend_study,
-    is_frozen,
-    publish,
-)
+from annotation.studies.design.publication import change_design, copy_study, create_study, extend_study, publish
 from annotation.studies.models import Study
+from annotation.studies.status import design_of, is_frozen
 from eliteplm.blinding import STEPS
 from eliteplm.design import PROTOCOLS, dump_design, read_design
 from eliteplm.errors import InputError

@@ -8,8 +8,10 @@ from django.views.decorators.http import require_POST
 
 from annotation.studies.admin.frame import base_url, find, tab
 from annotation.studies.crowd import exclusions
+from annotation.studies.crowd.invitations import link_of, revoke_link
 from annotation.studies.crowd.monitor import latest_annotators, pace_of, skips_table
-from annotation.studies.status import completion_of, link_of
+from annotation.studies.crowd.payments import export_payments
+from annotation.studies.status import completion_of
 from eliteplm.errors import InputError
 from eliteplm.wording import count
 from generation.admin.pages import download
@@ -57,7 +59,7 @@ def decide(request: HttpRequest, pk: int, number: int) -> HttpResponse:
             case "restore":
                 messages.success(request, exclusions.describe_restoring(me, *exclusions.restore(study, me, by=by)))
             case "revoke":
-                exclusions.revoke_link(study, me, by=by)
+                revoke_link(study, me, by=by)
                 messages.success(request, f"The old link of {me} no longer works. Their page has the new one.")
             case "erase" if request.POST.get("sure"):
                 exclusions.erase(study, me, by=by)
@@ -69,4 +71,4 @@ def decide(request: HttpRequest, pk: int, number: int) -> HttpResponse:
 
 def payments(request: HttpRequest, pk: int) -> HttpResponse:
     study = find(pk)
-    return download(exclusions.export_payments(study), f"{study.name}-payments", "csv", "text/csv")
+    return download(export_payments(study), f"{study.name}-payments", "csv", "text/csv")

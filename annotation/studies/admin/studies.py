@@ -16,21 +16,13 @@ from django.views.decorators.http import require_POST
 from annotation.studies.admin import designing, imports, monitor, planner
 from annotation.studies.admin.frame import base_url, find, tab
 from annotation.studies.admin.preview import preview
-from annotation.studies.crowd.exclusions import revoke_link
+from annotation.studies.crowd.invitations import invite, link_of, open_link_of, revoke_link
 from annotation.studies.design.layout import annotators_needed
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import describe_course
 from annotation.studies.results.bundle import export_bundle
 from annotation.studies.results.ratings_export import export_ratings
-from annotation.studies.status import (
-    close_study,
-    completion_of,
-    invite,
-    link_of,
-    open_link_of,
-    open_study,
-    pause_study,
-)
+from annotation.studies.status import close_study, completion_of, open_study, pause_study
 from eliteplm.design import PROTOCOLS
 from eliteplm.errors import InputError
 from eliteplm.names import system_label

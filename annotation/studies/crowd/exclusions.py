@@ -1,16 +1,12 @@
-"""Exclude, restore and erase annotators, and list their work for payment."""
+"""Exclude, restore and erase annotators."""
 
 from django.db import transaction
-from django.db.models import Count, F, Q, Sum, Value
-from django.db.models.functions import Least
 
 from annotation.blind.answering import release
-from annotation.blind.enrolment import exit_for
 from annotation.blind.leases import lock
 from annotation.blind.models import Participant, Response, Slot, new_token
 from annotation.studies import snapshots
 from annotation.studies.models import Study
-from eliteplm import spreadsheet
 from eliteplm.errors import InputError, unknown
 from eliteplm.wording import count
 
@@ -66,19 +62,6 @@ def restore(study: Study, participant: Participant, *, by: str = "") -> tuple[in
     return counted, len(own) - counted
 
 
-@transaction.atomic
-def revoke_link(study: Study, participant: Participant | None, *, by: str = "") -> None:
-    """Replace someone's link, or without anyone the open link. The old one stops working, and no work is lost."""
-    if participant:
-        participant.token = new_token()
-        participant.save(update_fields=["token"])
-    else:
-        study.campaign.join_token = new_token()
-        study.campaign.save(update_fields=["join_token"])
-    action = "revoked the link of" if participant else "revoked the open link"
-    study.events.create(by=by, action=action, annotator=participant.number if participant else None)
-
-
 def describe_restoring(participant: Participant, counted: int, displaced: int) -> str:
     others = f" Others have filled the place of {displaced:,} more, which are kept as displaced." if displaced else ""
     return f"{participant} is back, with {count(counted, 'rating')}.{others}"
@@ -121,34 +104,3 @@ def _promote_displaced(items: list[int]) -> None:
         for response in waiting.select_related("assignment").order_by("pk"):
             if _take_a_slot(response):
                 Response.objects.filter(pk=response.pk).update(status=Status.COUNTED)
-
-
-def export_payments(study: Study) -> str:
-    """CSV of each annotator's items and time. Time on one item counts up to the length of a hold."""
-    campaign, status = study.campaign, "assignments__response__status"
-    timed = Q(assignments__response__seconds__isnull=False)
-    people = campaign.participants.filter(erased=False).annotate(
-        items=Count("assignments__response", filter=~Q(**{status: Status.PRACTICE})),
-        practice=Count("assignments__response", filter=Q(**{status: Status.PRACTICE})),
-        skips=Count("assignments", filter=Q(assignments__skipped=True)),
-        seconds=Sum(Least(F("assignments__response__seconds"), Value(60.0 * campaign.hold_minutes)), filter=timed),
-    )
-    headers = "annotator pseudonym study_id session_id items practice skipped minutes outcome code excluded"
-    rows: list[list[spreadsheet.Value]] = [[*headers.split(), "consented_at", "last_seen_at"]]
-    for each in people.order_by("number"):
-        rows.append(
-            [
-                each.name,
-                study.pseudonym(each.number),
-                *(each.platform.get(key) for key in ("STUDY_ID", "SESSION_ID")),
-                each.items,
-                each.practice,
-                each.skips,
-                round((each.seconds or 0) / 60, 2),
-                each.outcome,
-                exit_for(campaign, each.outcome).code,
-                "yes" if each.excluded else "no",
-                *(at.isoformat(timespec="seconds") if at else None for at in (each.consented_at, each.seen_at)),
-            ]
-        )
-    return spreadsheet.write_csv(rows)

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from annotation.blind.forms import Field, RatingForm
 from annotation.blind.models import Candidate, Criterion, Item, Source
-from annotation.studies.design.layout import chance, copy_source, groups_of
+from annotation.studies.design.layout import copy_source, groups_of
 from annotation.studies.design.sample import read_texts
 from annotation.studies.models import Study
+from annotation.studies.slots import chance
 from eliteplm.blinding import clean
 from eliteplm.blinding.damage import damage
 from eliteplm.design.completing import damage_question, expected_in_practice

@@ -1,7 +1,6 @@
 """Copy texts, without their authors, to the annotator's side, as items with their slots."""
 
 import json
-import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,19 +11,14 @@ from django.db import connection
 from django.db.models import Count, Max
 
 from annotation.blind import sql
-from annotation.blind.models import Candidate, Item, Slot, Source
+from annotation.blind.models import Candidate, Item, Source
 from annotation.studies.design.sample import Written, read_texts
 from annotation.studies.models import Origin, Study
+from annotation.studies.slots import BLOCK, RANKS, chance, insert_slots
 from eliteplm.blinding.cleanup import ALWAYS, clean
 from eliteplm.names import GOLD
 from generation.models import Example, Run
-from generation.staging import chunks, insert, short_transaction
-
-# Sources are finished a block at a time, so a study that stops early has whole sources, rated for every system.
-BLOCK = 10
-RANKS = 2**20
-# Not the study's seed: anyone who guessed it could work out the authors from the order.
-chance = random.SystemRandom()
+from generation.staging import chunks, short_transaction
 
 
 def groups_of(protocol: str, systems: Sequence[str]) -> list[tuple[str, ...]]:
@@ -155,12 +149,6 @@ class _Layout:
                 shown = json.dumps([ids[place] for place in order])
                 slots.append((self.campaign.pk, item.pk, seat, rank, screen.lane, shown))
         insert_slots(slots)
-
-
-def insert_slots(slots: Sequence[tuple[int, int, int, int, int, str]]) -> None:
-    """Each is its campaign, item, seat, rank, lane, and its candidates from left to right as JSON."""
-    if slots:
-        insert(Slot, "campaign_id item_id seat rank lane order filled", [(*each, False) for each in slots])
 
 
 def _rotations(size: int) -> Iterator[list[int]]:

@@ -15,7 +15,7 @@ from annotation.studies.design.layout import add_items
 from annotation.studies.design.sample import draw_sample, finished_runs, read_texts
 from annotation.studies.models import Study
 from annotation.studies.new_study import new_study
-from annotation.studies.status import locked
+from annotation.studies.status import design_of, is_frozen, locked
 from eliteplm.blinding import STEPS, choose_steps
 from eliteplm.blinding.cleanup import UNKNOWN
 from eliteplm.design import Design, complete
@@ -49,24 +49,9 @@ def publish(*, name: str, design: Design, draft: bool = False, simulated: bool =
     return study
 
 
-def design_of(study: Study) -> Design:
-    if not study.design or study.dataset is None:
-        raise InputError(f"The ratings of {study.name!r} were collected with another tool, so it has no design.")
-    return study.plan.model_copy(update={"dataset": study.dataset.name})
-
-
 def copy_study(study: Study, *, name: str) -> Study:
     """A draft with the same design, and no annotators or ratings."""
     return publish(name=name, design=design_of(study), draft=True)
-
-
-def is_frozen(study: Study) -> bool:
-    """Once someone has started, what they agreed to and were shown must not change."""
-    return (
-        study.imported
-        or study.simulated
-        or study.campaign.participants.exclude(started_at=None, assignments=None).exists()
-    )
 
 
 @transaction.atomic
