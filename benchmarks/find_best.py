@@ -54,7 +54,7 @@ def needed(design, raters, repeats, seed):
 
 def live(raters, budget, repeats, chance):
     """How many good picks are made by real studies with 20 raters at work, read from their reports."""
-    from reporting.report import build_report
+    from reporting.analysis.report import build_report
 
     names, good = list(raters.means), 0
     sources = Allocation(len(names), 10**5, 1, budget=budget).rounds[-1].depth + 10

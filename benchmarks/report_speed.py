@@ -10,8 +10,8 @@ MEASURE = """
 import resource, sys, time, django
 django.setup()
 from annotation.studies.status import get_study
-from reporting.formats import FORMATS
-from reporting.report import build_report
+from reporting.exports.formats import FORMATS
+from reporting.analysis.report import build_report
 times = []
 for _ in range(3):
     began = time.perf_counter()

@@ -1,7 +1,7 @@
 from django.urls import path
 
-from reporting import texts, views
-from reporting.query import report_view
+from reporting.pages import texts, views
+from reporting.pages.query import report_view
 
 app_name = "reporting"
 urlpatterns = [

@@ -15,7 +15,7 @@ from eliteplm_site.api.shapes import JobSerializer
 from generation.admin.pages import download
 from generation.models import Job
 from generation.uploads import keep_upload, start_import
-from reporting.formats import FORMATS
+from reporting.exports.formats import FORMATS
 
 AnyView = TypeVar("AnyView", bound=Callable[..., Any])
 

@@ -19,8 +19,8 @@ from eliteplm.tuning import Recipe
 from eliteplm_site.api.conventions import Input
 from generation.bertscoring import DEFAULT_MODEL
 from generation.runs import MOST_RUNS, MOST_SAMPLES, MOST_SHOTS
-from reporting.formats import FORMATS
-from reporting.plots import KINDS, MEDIA_TYPES
+from reporting.exports.formats import FORMATS
+from reporting.exports.plots import KINDS, MEDIA_TYPES
 from reporting.tables import TABLES
 
 

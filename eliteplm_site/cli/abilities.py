@@ -32,7 +32,7 @@ from evaluation import importing, results
 from evaluation import profile as profiles
 from evaluation.launching import Suite, check_models, delete_evaluation, launch_suite, parse_sizes, parse_sources
 from evaluation.models import Evaluation, TaskData
-from reporting.formats import FORMATS, json_text
+from reporting.exports.formats import FORMATS, json_text
 
 _data = click.option("--data", metavar="PATH", help="The task's test file, or a folder or zip that holds its files.")
 _train = click.option("--train", metavar="PATH", help="Its training file, if that is not beside the test file.")

@@ -33,7 +33,7 @@ from eliteplm_site.cli.console import (
     write,
 )
 from generation.datasets import get_dataset
-from reporting.formats import FORMATS, json_text
+from reporting.exports.formats import FORMATS, json_text
 
 Function = Callable[..., None]
 

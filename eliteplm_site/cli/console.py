@@ -16,8 +16,8 @@ from eliteplm_site.database import prepare_database
 from eliteplm_site.models import Action
 from generation.jobs.attempt import claim_job
 from generation.models import Dataset, Job, Run
-from reporting.formats import FORMATS
-from reporting.plots import MEDIA_TYPES
+from reporting.exports.formats import FORMATS
+from reporting.exports.plots import MEDIA_TYPES
 
 SEED = click.IntRange(0, 2**32 - 1)
 POSITIVE = click.IntRange(1, 10**9)

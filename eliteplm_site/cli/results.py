@@ -21,10 +21,10 @@ from generation.datasets import get_dataset
 from generation.models import Run
 from generation.score_table import dataset_scores
 from generation.scoring import score_run
-from reporting.formats import FORMATS, json_text
-from reporting.methods import methods_paragraph
-from reporting.plots import KINDS, PlotChoice, draw
-from reporting.report import Options, build_report
+from reporting.analysis.report import Options, build_report
+from reporting.exports.formats import FORMATS, json_text
+from reporting.exports.plots import KINDS, PlotChoice, draw
+from reporting.prose.methods import methods_paragraph
 from reporting.tables import TABLES
 
 _z_scores = click.option("--z-scores", is_flag=True, help="Standardise each rater's ratings first.")

@@ -36,7 +36,7 @@ from eliteplm_site.cli.console import (
 from eliteplm_site.cli.importing import run_import
 from eliteplm_site.serving import site_address
 from generation.datasets import get_dataset
-from reporting.formats import FORMATS, json_text
+from reporting.exports.formats import FORMATS, json_text
 
 study = Group("study", [plan, simulate], help="Plan, design, audit and run a study.")
 

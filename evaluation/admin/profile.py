@@ -10,8 +10,8 @@ from eliteplm.errors import InputError
 from evaluation.models import TaskData
 from evaluation.profile import TABLES, Profile, draw
 from generation.admin.pages import download, page
-from reporting.formats import FORMATS
-from reporting.plots import MEDIA_TYPES
+from reporting.exports.formats import FORMATS
+from reporting.exports.plots import MEDIA_TYPES
 
 _PLOT_FIRST = ("curves", "transfer", "correlations")
 

@@ -12,8 +12,8 @@ from eliteplm.tables import Table
 from evaluation.profile.abilities import Line, as_table
 from evaluation.profile.gathering import Profile
 from generation.models import Run, Score, Tuning
-from reporting.notes import warnings
-from reporting.report import build_report
+from reporting.analysis.report import build_report
+from reporting.prose.notes import warnings
 
 _MOST_STUDIES = 5
 _SUMMARIES = ("rouge1", "rouge2", "rougeLsum")

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from eliteplm.errors import unknown
 from eliteplm.tables import Table
-from reporting.notes import warnings
-from reporting.report import Report
-from reporting.tables import agreement, comparisons, items, protocols, results, rounds, tracking
+from reporting.analysis.report import Report
+from reporting.prose.notes import warnings
+from reporting.tables import agreement, comparisons, correlations, items, protocols, results, rounds
 
 TABLES: dict[str, tuple[str, Callable[[Report], Table]]] = {
     "results": ("Results", results.main_table),
@@ -23,7 +23,7 @@ TABLES: dict[str, tuple[str, Callable[[Report], Table]]] = {
     "positions": ("Positions", protocols.position_table),
     "variety": ("Length and variety", results.variety_table),
     "whole": ("The whole data set", results.whole_table),
-    "correlations": ("Metrics against people", tracking.correlation_table),
+    "correlations": ("Metrics against people", correlations.correlation_table),
     "comments": ("Comments", protocols.comment_table),
     "items": ("Items", items.item_table),
 }

@@ -2,8 +2,8 @@
 
 from eliteplm.names import system_label
 from eliteplm.tables import Column, Row, Table
-from reporting.notes import agreement_notes
-from reporting.report import Report
+from reporting.analysis.report import Report
+from reporting.prose.notes import agreement_notes
 
 CRITERION = Column("criterion", "Criterion")
 

@@ -5,10 +5,10 @@ from eliteplm.names import GOLD
 from eliteplm.tables import Cell, Column, Row, Table
 from eliteplm.tables.pairs import pair_table
 from eliteplm.tasks import TURING
-from reporting.criteria import CriterionResult
-from reporting.metrics import MetricResult
-from reporting.notes import interval_notes
-from reporting.report import Report
+from reporting.analysis.criteria import CriterionResult
+from reporting.analysis.metrics import MetricResult
+from reporting.analysis.report import Report
+from reporting.prose.notes import interval_notes
 from reporting.tables.results import SYSTEM, chosen_columns
 
 _LOPSIDED = " Where most texts are by machines, that figure rewards always answering “machine”."

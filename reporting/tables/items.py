@@ -2,7 +2,7 @@
 
 from annotation.studies.results.ratings_export import as_cell
 from eliteplm.tables import Cell, Column, Row, Table
-from reporting.report import Report
+from reporting.analysis.report import Report
 from reporting.tables.results import all_columns
 
 

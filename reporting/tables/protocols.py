@@ -5,7 +5,7 @@ from string import ascii_uppercase
 
 from eliteplm.stats import Rating, Ratings, system_means
 from eliteplm.tables import Cell, Column, Row, Table, mark_best
-from reporting.report import Report
+from reporting.analysis.report import Report
 from reporting.tables.results import SYSTEM, main_table
 
 

@@ -9,9 +9,9 @@ from eliteplm.stats.sequential import Allowance
 from eliteplm.tables import Cell, Column, Row, Table, mark_best
 from eliteplm.tasks import TURING
 from eliteplm.wording import count
-from reporting.metrics import MetricResult
-from reporting.notes import notes
-from reporting.report import Report
+from reporting.analysis.metrics import MetricResult
+from reporting.analysis.report import Report
+from reporting.prose.notes import notes
 
 SYSTEM = Column("system", "System")
 ALPHA_ROW = "krippendorff_alpha"

@@ -2,7 +2,7 @@
 
 from eliteplm.names import GOLD
 from eliteplm.tables import Cell, Column, Row, Table
-from reporting.report import Report
+from reporting.analysis.report import Report
 from reporting.tables.results import SYSTEM
 
 

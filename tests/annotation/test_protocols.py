@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from annotation.studies.design.publication import create_study
-from reporting.formats import FORMATS
+from reporting.exports.formats import FORMATS
 from reporting.tables import TABLES
 from tests.annotator import Annotator
 from tests.factories import add_outputs, make_dataset, make_study

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import openpyxl
 import pytest
 
-from reporting.formats import FORMATS
-from reporting.plots import KINDS
+from reporting.exports.formats import FORMATS
+from reporting.exports.plots import KINDS
 from reporting.tables import TABLES
 from tests.factories import join, make_study, rate_all
 

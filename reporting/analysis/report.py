@@ -20,9 +20,9 @@ from eliteplm.stats import Estimate, TuringResult, judges_accuracy, paired_turin
 from eliteplm.stats.sequential import Allowance, contenders
 from eliteplm.stats.turing import DEFAULT_MARGIN
 from eliteplm.tasks import TURING, Question
-from reporting.criteria import CriterionResult, PairedResult
-from reporting.metrics import MetricResult, metric_results
-from reporting.tracking import Tracking, track
+from reporting.analysis.correlations import Tracking, track
+from reporting.analysis.criteria import CriterionResult, PairedResult
+from reporting.analysis.metrics import MetricResult, metric_results
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import asdict
 from typing import Any
 
 from eliteplm.stats import Estimate
-from reporting.criteria import CriterionResult
-from reporting.findings import findings
-from reporting.methods import methods_paragraph
-from reporting.notes import notes, warnings
-from reporting.report import Report
+from reporting.analysis.criteria import CriterionResult
+from reporting.analysis.report import Report
+from reporting.prose.findings import findings
+from reporting.prose.methods import methods_paragraph
+from reporting.prose.notes import notes, warnings
 
 
 def _each(estimates: Mapping[str, Estimate]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from eliteplm.names import GOLD
 from eliteplm.stats import Estimate, item_correlations, system_correlations
 from eliteplm.stats.correlation import FEW_SYSTEMS
 from eliteplm.wording import count
-from reporting.criteria import CriterionResult
-from reporting.metrics import MetricResult
+from reporting.analysis.criteria import CriterionResult
+from reporting.analysis.metrics import MetricResult
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from eliteplm.stats.turing import NOT_ENOUGH, TOLD_APART
 from eliteplm.stats.uncertainty import THESE_RATERS
 from eliteplm.tasks import TURING
 from eliteplm.wording import count, listing
-from reporting.criteria import CriterionResult
-from reporting.report import Report
+from reporting.analysis.criteria import CriterionResult
+from reporting.analysis.report import Report
 
 # Krippendorff's (2004) thresholds for relying on data, and for drawing tentative conclusions.
 _RELIABLE, _TENTATIVE = 0.8, 0.667

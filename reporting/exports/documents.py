@@ -10,10 +10,10 @@ from django.template.loader import render_to_string
 
 from eliteplm.tables import Table, to_markdown, to_text, to_xlsx
 from eliteplm.tables.markup import escape_markdown
-from reporting.findings import findings
-from reporting.methods import methods_paragraph
-from reporting.plots import available_plots, draw
-from reporting.report import Report
+from reporting.analysis.report import Report
+from reporting.exports.plots import available_plots, draw
+from reporting.prose.findings import findings
+from reporting.prose.methods import methods_paragraph
 from reporting.tables import TABLES, get_table
 
 

@@ -10,7 +10,7 @@ from eliteplm.stats import Ratings
 from eliteplm.stats.uncertainty import MIN_RATERS, THESE_RATERS
 from eliteplm.wording import count, listing
 from generation.models import Run
-from reporting.report import Report
+from reporting.analysis.report import Report
 
 
 def warnings(report: Report) -> list[str]:

@@ -14,8 +14,8 @@ from annotation.studies.snapshots import is_large
 from eliteplm.errors import InputError
 from eliteplm.stats.turing import DEFAULT_MARGIN
 from generation.admin.pages import View, guarded, page
-from reporting.background import WorkerRequest, from_worker
-from reporting.report import Options, Report, build_report
+from reporting.analysis.report import Options, Report, build_report
+from reporting.pages.background import WorkerRequest, from_worker
 
 
 def report_page(request: HttpRequest, template: str, study: Study, context: Mapping[str, Any]) -> HttpResponse:

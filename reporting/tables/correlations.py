@@ -1,7 +1,7 @@
 """The table of how well metrics track people."""
 
 from eliteplm.tables import Cell, Column, Row, Table
-from reporting.report import Report
+from reporting.analysis.report import Report
 from reporting.tables.agreement import CRITERION
 
 _SYMBOLS = {"pearson": "r", "spearman": "ρ", "kendall": "τ"}

@@ -8,8 +8,8 @@ from eliteplm.stats.uncertainty import THESE_RATERS
 from eliteplm.tasks import TURING, Question
 from eliteplm.wording import count, listing
 from generation.models import Run
-from reporting.notes import study_notes, warnings
-from reporting.report import Report
+from reporting.analysis.report import Report
+from reporting.prose.notes import study_notes, warnings
 
 
 def methods_paragraph(report: Report) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from eliteplm.errors import InputError, unknown
 from eliteplm.names import system_label
 from eliteplm.stats import rank_ranges
-from reporting.criteria import CriterionResult
-from reporting.notes import warnings
-from reporting.report import Report
-from reporting.tracking import item_points, system_points
+from reporting.analysis.correlations import item_points, system_points
+from reporting.analysis.criteria import CriterionResult
+from reporting.analysis.report import Report
+from reporting.prose.notes import warnings
 
 KINDS = {
     "means": "Means with 95% intervals",

@@ -11,10 +11,10 @@ from annotation.studies.results.ratings_export import as_cell
 from annotation.studies.results.unblinding import Entry
 from eliteplm.names import system_label
 from eliteplm.tables import Column, Row, Table
-from reporting.query import url_for
-from reporting.report import Report
+from reporting.analysis.report import Report
+from reporting.pages.query import url_for
+from reporting.pages.views import chosen, tab
 from reporting.tables.results import all_columns
-from reporting.views import chosen, tab
 
 _ORDERS = {"disagreement": "Most disagreement first", "lowest": "Lowest first", "highest": "Highest first"}
 

@@ -11,14 +11,14 @@ from eliteplm.errors import unknown
 from eliteplm.tables import Column, Row
 from eliteplm.tasks import TURING
 from generation.admin.pages import download
-from reporting.background import WorkerRequest
-from reporting.findings import findings
-from reporting.formats import FORMATS
-from reporting.methods import methods_paragraph
-from reporting.notes import warnings
-from reporting.plots import KINDS, MEDIA_TYPES, PlotChoice, draw
-from reporting.query import option_pairs, report_page, url_for
-from reporting.report import Report
+from reporting.analysis.report import Report
+from reporting.exports.formats import FORMATS
+from reporting.exports.plots import KINDS, MEDIA_TYPES, PlotChoice, draw
+from reporting.pages.background import WorkerRequest
+from reporting.pages.query import option_pairs, report_page, url_for
+from reporting.prose.findings import findings
+from reporting.prose.methods import methods_paragraph
+from reporting.prose.notes import warnings
 from reporting.tables import TABLES, get_table
 from reporting.tables.results import ALPHA_ROW, all_columns, chosen_columns
 

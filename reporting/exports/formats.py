@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from eliteplm.tables import Table, to_csv, to_latex, to_markdown, to_records, to_text, to_xlsx
-from reporting import documents
-from reporting.as_json import report_json
-from reporting.report import Report
+from reporting.analysis.report import Report
+from reporting.exports import documents
+from reporting.exports.as_json import report_json
 from reporting.tables import get_table
 
 

@@ -1,0 +1,1 @@
+"""Every number of a report. Prose, tables, exports and pages only lay them out."""

@@ -1,0 +1,1 @@
+"""A report's pages and downloads in the admin."""

@@ -1,0 +1,1 @@
+"""A report in words: its findings, its notes and its methods paragraph."""
