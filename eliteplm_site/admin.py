@@ -17,7 +17,7 @@ from eliteplm.names import MAX_LENGTH
 from eliteplm_site.api.access import create_token
 from eliteplm_site.models import Action, Token
 from eliteplm_site.roles import ROLES, role_of, set_role
-from generation.admin.pages import PagesAdmin, form_page, page, posted
+from workbench.pages import PagesAdmin, form_page, page, posted
 
 admin.site.unregister([User, Group])
 

@@ -29,7 +29,7 @@ from eliteplm.errors import InputError
 from eliteplm.readers.unpacking import reading
 from eliteplm_site.database import alone, prepare_database, refuse_newer
 from generation.models import Tuning
-from generation.staging import chunks, insert
+from workbench.staging import chunks, insert
 
 FORMAT, VERSION = "eliteplm-backup", 1
 # Sign-ins, counters and snapshots are not worth keeping, and an upload's files are gone.

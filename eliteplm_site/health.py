@@ -17,9 +17,9 @@ from eliteplm.readers.limits import size
 from eliteplm.wording import count
 from eliteplm_site.celery import app
 from eliteplm_site.database import refuse_newer
-from generation.jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
-from generation.jobs.queue import SILENCE
 from generation.models import Worker
+from jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
+from jobs.queue import SILENCE
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 _LOW_DISK, _NO_DISK = 5 * 2**30, 50 * 2**20

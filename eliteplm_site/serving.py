@@ -19,8 +19,8 @@ from filelock import BaseFileLock, FileLock, Timeout
 from eliteplm.arguments import parse_list
 from eliteplm.errors import InputError
 from eliteplm_site.celery import app
-from generation.jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
-from generation.jobs.tether import start_tethered
+from jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
+from jobs.tether import start_tethered
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _GRACE_SECONDS = 10

@@ -76,6 +76,8 @@ INSTALLED_APPS = [
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
+    "jobs",
+    "workbench",
     "generation",
     "annotation.blind",
     "annotation.studies",

@@ -5,7 +5,7 @@ from django.views import defaults
 
 from eliteplm_site import accounts, health
 from eliteplm_site.api.conventions import error_body
-from generation.admin.uploads import review
+from workbench.upload_pages import review
 
 urlpatterns = [
     path("", accounts.front_door),

@@ -32,9 +32,9 @@ from eliteplm.wording import count
 from evaluation.importing import get_data
 from evaluation.launching import check_revision
 from evaluation.models import Evaluation, StoredPrediction, WordList
-from generation.jobs.attempt import Attempt
 from generation.locating import folder_or_name
 from generation.models import Job
+from jobs.attempt import Attempt
 
 _BATCH = 128
 _REPORT_SECONDS = 1

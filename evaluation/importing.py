@@ -22,11 +22,11 @@ from eliteplm.readers import InputFile
 from eliteplm.readers.rows import Row
 from eliteplm.wording import count
 from evaluation.models import StoredCase, TaskData, WordList
-from generation.jobs.attempt import Attempt
-from generation.jobs.queue import queue_job
 from generation.models import Job, Upload
-from generation.staging import chunks, delete_in_steps, hidden_name, insert, short_transaction, staging
-from generation.uploads import check_hub_name, keep_files
+from jobs.attempt import Attempt
+from jobs.queue import queue_job
+from workbench.staging import chunks, delete_in_steps, hidden_name, insert, short_transaction, staging
+from workbench.uploads import check_hub_name, keep_files
 
 GROUPS = ("all", *ABILITIES)
 

@@ -17,9 +17,9 @@ from eliteplm.errors import InputError
 from eliteplm.names import check_name, is_reserved
 from evaluation.importing import get_data
 from evaluation.models import Evaluation, TaskData
-from generation.jobs.queue import queue_job
 from generation.locating import folder_or_name, locate_model
 from generation.models import Tuning
+from jobs.queue import queue_job
 
 MOST_EVALUATIONS = 5000
 _TRAINING = ("epochs", "learning_rate", "batch_size", "seed")

@@ -10,7 +10,7 @@ from eliteplm.names import MAX_LENGTH
 from eliteplm.stats import Estimate
 from eliteplm.stats.estimate import NOT_APPLICABLE
 from generation.models import Job, Tuning
-from generation.staging import Visible
+from workbench.staging import Visible
 
 
 class TaskData(models.Model):

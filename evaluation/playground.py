@@ -8,10 +8,10 @@ from django.utils import timezone
 from eliteplm.abilities import MASK
 from eliteplm.abilities.trial import CannotTake
 from eliteplm.errors import InputError
-from generation.jobs.attempt import Attempt
-from generation.jobs.queue import queue_job
 from generation.locating import check_open_to_the_web, folder_or_name, locate_model
 from generation.models import Job
+from jobs.attempt import Attempt
+from jobs.queue import queue_job
 
 GAMES = {"fill": "Fill a blank", "answer": "Answer a question", "continue": "Continue a text"}
 _KEPT = timedelta(days=1)

@@ -13,8 +13,8 @@ from eliteplm.tables import Column, Row, Table
 from eliteplm.tables.pairs import pair_table
 from eliteplm.wording import count, listing
 from evaluation.models import Evaluation, TaskData
-from generation.datasets import json_line
-from generation.staging import chunks
+from workbench.json_lines import json_line
+from workbench.staging import chunks
 
 _MOST_COMPARED = 8
 

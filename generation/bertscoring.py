@@ -6,11 +6,11 @@ from django.db import transaction
 
 from eliteplm.errors import InputError
 from eliteplm.metrics import Scores
-from generation.jobs.attempt import Attempt
-from generation.jobs.queue import queue_job
 from generation.locating import locate_model
 from generation.models import Dataset, Job, Output, Run
 from generation.scoring import as_scores, store_scores
+from jobs.attempt import Attempt
+from jobs.queue import queue_job
 
 DEFAULT_MODEL = "FacebookAI/roberta-large"
 

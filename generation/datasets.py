@@ -16,7 +16,8 @@ from eliteplm.names import GOLD, check_name
 from eliteplm.readers import ExampleRecord
 from eliteplm.tasks import get_task
 from generation.models import Dataset, Example, Output, Run
-from generation.staging import (
+from workbench.json_lines import json_line
+from workbench.staging import (
     Progress,
     chunks,
     delete_in_steps,
@@ -97,11 +98,3 @@ def export_dataset(dataset: Dataset) -> Iterator[str]:
     """The data set as JSON Lines."""
     for example in dataset.examples.order_by("position").iterator():
         yield json_line(id=example.key, source=example.source, references=example.references, answer=example.answer)
-
-
-def json_line(**record: object) -> str:
-    line = json.dumps(record, ensure_ascii=False)
-    # JSON allows these three unescaped, but many programs end a line at them.
-    for character in "\x85\u2028\u2029":
-        line = line.replace(character, f"\\u{ord(character):04x}")
-    return line + "\n"

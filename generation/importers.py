@@ -1,49 +1,19 @@
 """Each kind of file that can be imported, behind one interface for the command line, the admin and the API."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator
 
 from eliteplm.errors import InputError
-from eliteplm.readers import ExampleRecord, InputFile, OutputRecord, read_scores
+from eliteplm.readers import ExampleRecord, OutputRecord, read_scores
 from eliteplm.readers.columnar import PRESETS, read_hub
 from eliteplm.readers.examples import each_example
 from eliteplm.readers.formats import not_empty
 from eliteplm.readers.outputs import each_output
 from eliteplm.wording import count
 from generation.datasets import get_dataset, import_dataset
-from generation.models import Run
 from generation.outputs import describe_import, example_keys, import_outputs
 from generation.scoring import import_scores, output_keys
-from generation.staging import Progress
-
-Options = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Files:
-    file: InputFile
-    references: InputFile | None = None
-
-    @property
-    def notes(self) -> list[str]:
-        return self.file.notes + (self.references.notes if self.references else [])
-
-
-@dataclass(frozen=True)
-class Imported:
-    message: str
-    dataset: int | None = None
-    study: int | None = None
-    unscored: list[Run] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Importer:
-    permission: str
-    preview: Callable[[Files, Options], Iterable[Mapping[str, object]]]
-    """What would be stored, a row at a time."""
-    store: Callable[[Files, Options, Progress], Imported]
+from workbench.importers import Files, Imported, Importer, Options
+from workbench.staging import Progress
 
 
 def _task(files: Files, options: Options) -> str:

@@ -8,7 +8,7 @@ from django.db import models
 
 from eliteplm.names import MAX_LENGTH, system_label
 from eliteplm.tasks import TASKS
-from generation.staging import Visible
+from workbench.staging import Visible
 
 
 class Dataset(models.Model):

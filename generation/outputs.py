@@ -14,9 +14,10 @@ from eliteplm.metrics.variety import is_looping
 from eliteplm.names import GOLD
 from eliteplm.readers import OutputRecord
 from eliteplm.wording import count
-from generation.datasets import OUTPUT_COLUMNS, json_line
+from generation.datasets import OUTPUT_COLUMNS
 from generation.models import Dataset, Output, Run
-from generation.staging import (
+from workbench.json_lines import json_line
+from workbench.staging import (
     Progress,
     chunks,
     delete_in_steps,

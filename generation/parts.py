@@ -3,8 +3,8 @@
 from django.db import transaction
 from django.db.models import Count, F, Q
 
-from generation.jobs.attempt import Attempt
 from generation.models import Job, Part, Run
+from jobs.attempt import Attempt
 
 # Enough texts for an engine to group those of like length, and few enough to keep memory flat.
 _TEXTS = 128

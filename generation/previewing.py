@@ -8,10 +8,10 @@ from django.utils import timezone
 
 from eliteplm.engines import Request
 from generation.generating import open_first_engine
-from generation.jobs.attempt import Attempt
-from generation.jobs.queue import queue_job
 from generation.models import Dataset, Job
 from generation.runs import RunRequest
+from jobs.attempt import Attempt
+from jobs.queue import queue_job
 
 EXAMPLES = 3
 _KEPT = timedelta(days=1)

@@ -13,9 +13,9 @@ from eliteplm.metrics.catalogue import AUTOMATIC
 from eliteplm.metrics.scoring import score_stream
 from eliteplm.metrics.variety import Variety
 from eliteplm.metrics.wordnet import load_wordnet
-from generation.jobs.attempt import Attempt
-from generation.jobs.queue import queue_job
 from generation.models import Dataset, Run, Score
+from jobs.attempt import Attempt
+from jobs.queue import queue_job
 
 
 def score_run(run: Run) -> None:

@@ -15,10 +15,10 @@ from eliteplm.errors import InputError, unknown
 from eliteplm.names import check_name
 from eliteplm.prompts import Shot, check_template
 from eliteplm.tuning import Recipe, split
-from generation.jobs.attempt import Attempt
-from generation.jobs.queue import queue_job
 from generation.locating import folder_or_name, locate_model, overlap_warnings
 from generation.models import Dataset, Run, Tuning
+from jobs.attempt import Attempt
+from jobs.queue import queue_job
 
 _REPORT_SECONDS = 1
 

@@ -6,7 +6,7 @@ from annotation.blind.models import Campaign, Candidate
 from eliteplm.design import Design
 from eliteplm.names import MAX_LENGTH
 from generation.models import Dataset, Job, Output
-from generation.staging import Visible
+from workbench.staging import Visible
 
 
 class Study(models.Model):

@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotation.blind.models import Campaign, Response
 from annotation.studies.models import Study
 from eliteplm.errors import InputError
-from generation.staging import delete_in_steps, hidden_name, staging
+from workbench.staging import delete_in_steps, hidden_name, staging
 
 
 @contextmanager

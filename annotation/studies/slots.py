@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from annotation.blind.models import Slot
-from generation.staging import insert
+from workbench.staging import insert
 
 # Sources are finished a block at a time, so a study that stops early has whole sources, rated for every system.
 BLOCK = 10

@@ -9,9 +9,9 @@ from django.utils.module_loading import import_string
 
 from annotation.blind.models import Response
 from annotation.studies.models import Snapshot, Study
-from generation.jobs.attempt import Attempt
-from generation.jobs.queue import queue_job
 from generation.models import Job
+from jobs.attempt import Attempt
+from jobs.queue import queue_job
 
 LARGE = 20_000
 """Items or ratings. An analysis of this many takes a second or two."""

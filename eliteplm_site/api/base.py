@@ -12,10 +12,10 @@ from rest_framework.response import Response
 from eliteplm.tables import Table
 from eliteplm_site.api.conventions import Input
 from eliteplm_site.api.shapes import JobSerializer
-from generation.admin.pages import download
 from generation.models import Job
-from generation.uploads import keep_upload, start_import
 from reporting.exports.formats import FORMATS
+from workbench.pages import download
+from workbench.uploads import keep_upload, start_import
 
 AnyView = TypeVar("AnyView", bound=Callable[..., Any])
 

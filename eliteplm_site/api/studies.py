@@ -27,10 +27,10 @@ from eliteplm.arguments import parse_list
 from eliteplm.wording import count
 from eliteplm_site.api import inputs, shapes
 from eliteplm_site.api.base import Decorator, Resource, gives_a_file, importing, table_file, takes_a_file
-from generation.admin.pages import download
 from reporting.analysis.report import Options, build_report
 from reporting.exports.formats import FORMATS
 from reporting.exports.plots import MEDIA_TYPES, PlotChoice, draw
+from workbench.pages import download
 
 _ANNOTATOR = r"annotators/(?P<number>[0-9]{1,9})"
 

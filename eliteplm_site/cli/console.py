@@ -14,8 +14,8 @@ from eliteplm.arguments import parse_pairs, split_names
 from eliteplm.errors import InputError
 from eliteplm_site.database import prepare_database
 from eliteplm_site.models import Action
-from generation.jobs.attempt import claim_job
 from generation.models import Dataset, Job, Run
+from jobs.attempt import claim_job
 from reporting.exports.formats import FORMATS
 from reporting.exports.plots import MEDIA_TYPES
 

@@ -9,8 +9,9 @@ from tqdm import tqdm
 
 from eliteplm.readers import InputFile
 from eliteplm_site.cli.console import pairs_option, tell
-from generation.importers import IMPORTERS, Files
+from generation.importers import IMPORTERS
 from generation.scoring import score_run
+from workbench.importers import Files
 
 
 def file_options(command: Callable[..., None]) -> Callable[..., None]:

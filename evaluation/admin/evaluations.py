@@ -16,8 +16,8 @@ from evaluation.admin.forms import SuiteForm
 from evaluation.launching import delete_evaluation, launch_suite, resume
 from evaluation.models import Evaluation, TaskData
 from evaluation.results import export_predictions, records, score_table
-from generation.admin.pages import PagesAdmin, form_page, job_status, page, posted, stream
-from generation.jobs.queue import cancel_job
+from jobs.queue import cancel_job
+from workbench.pages import PagesAdmin, form_page, job_status, page, posted, stream
 
 _EVALUATIONS = Evaluation.objects.select_related("data", "job")
 _SHOWN: dict[str, tuple[str, dict[str, Any]]] = {
@@ -124,4 +124,4 @@ class EvaluationAdmin(PagesAdmin):
 
     @admin.display(description="Status")
     def progress(self, evaluation: Evaluation) -> str:
-        return render_to_string("generation/_status.html", {"job": evaluation.job})
+        return render_to_string("workbench/_job_status.html", {"job": evaluation.job})

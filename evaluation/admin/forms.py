@@ -11,8 +11,8 @@ from eliteplm.arguments import parse_list
 from evaluation.importing import store_words
 from evaluation.launching import Suite, parse_sizes, parse_sources
 from evaluation.models import TaskData
-from generation.admin.pages import as_input
 from generation.locating import check_open_to_the_web
+from workbench.pages import as_input
 
 _USUAL = Trial()
 _OPTIONS = ("mode", "limit", "epochs", "learning_rate", "batch_size", "max_tokens", "seed")

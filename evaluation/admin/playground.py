@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404, render
 
 from evaluation.admin.forms import PlayForm
 from evaluation.playground import GAMES, queue_play
-from generation.admin.pages import form_page, page, posted
 from generation.models import Job
+from workbench.pages import form_page, page, posted
 
 _EXAMPLES = {
     "fill": {"model": "google-bert/bert-base-multilingual-cased", "text": "La capital de Francia es [MASK]."},

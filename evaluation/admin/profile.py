@@ -9,9 +9,9 @@ from django.urls import reverse
 from eliteplm.errors import InputError
 from evaluation.models import TaskData
 from evaluation.profile import TABLES, Profile, draw
-from generation.admin.pages import download, page
 from reporting.exports.formats import FORMATS
 from reporting.exports.plots import MEDIA_TYPES
+from workbench.pages import download, page
 
 _PLOT_FIRST = ("curves", "transfer", "correlations")
 

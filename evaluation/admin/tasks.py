@@ -9,8 +9,8 @@ from evaluation.admin.forms import ImportForm
 from evaluation.importing import queue_import
 from evaluation.models import TaskData
 from evaluation.results import comparison_table, score_table
-from generation.admin.pages import PagesAdmin, form_page, job_status, page, posted
 from generation.models import Job
+from workbench.pages import PagesAdmin, form_page, job_status, page, posted
 
 
 def upload(request: HttpRequest) -> HttpResponse:

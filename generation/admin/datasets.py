@@ -7,12 +7,12 @@ from django.shortcuts import get_object_or_404
 from eliteplm.tasks import get_task
 from generation.admin import metrics
 from generation.admin.forms import DatasetForm, OutputsForm
-from generation.admin.pages import PagesAdmin, page, stream
-from generation.admin.uploads import upload_page
 from generation.datasets import export_dataset
 from generation.models import Dataset, Run
 from generation.outputs import tally
 from generation.score_table import dataset_scores
+from workbench.pages import PagesAdmin, page, stream
+from workbench.upload_pages import upload_page
 
 
 def upload(request: HttpRequest) -> HttpResponse:

@@ -10,9 +10,9 @@ from eliteplm.engines import ENGINES, PRECISIONS
 from eliteplm.names import MAX_LENGTH
 from eliteplm.readers.columnar import PRESETS
 from eliteplm.tasks import TASKS
-from generation.admin.pages import PairsField
 from generation.models import Dataset, Job, Tuning
 from generation.runs import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid, from_the_web
+from workbench.pages import PairsField
 
 SUGGESTED_MODELS = {
     "google/flan-t5-small": "0.3 GB, follows instructions",

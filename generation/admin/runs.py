@@ -14,13 +14,13 @@ from django.views.decorators.http import require_POST
 from eliteplm.metrics import metric_label
 from eliteplm.metrics.catalogue import BUILT_IN, DESCRIPTIVE, in_metric_order
 from generation.admin.forms import LaunchForm
-from generation.admin.pages import PagesAdmin, form_page, job_status, page, posted, stream
-from generation.jobs.queue import cancel_job
 from generation.models import Dataset, Job, Run
 from generation.outputs import export_outputs, tally
 from generation.previewing import queue_preview
 from generation.runs import launch_batch, resume_run
 from generation.scoring import as_scores
+from jobs.queue import cancel_job
+from workbench.pages import PagesAdmin, form_page, job_status, page, posted, stream
 
 _RUNS = Run.objects.select_related("dataset", "job")
 _HEADLINE = [metric for metric in BUILT_IN if metric not in DESCRIPTIVE]

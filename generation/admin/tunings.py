@@ -14,11 +14,11 @@ from django.views.decorators.http import require_POST
 
 from eliteplm.names import MAX_LENGTH
 from eliteplm.tuning import Recipe
-from generation.admin.pages import PagesAdmin, form_page, page, posted
-from generation.jobs.queue import cancel_job
 from generation.locating import check_open_to_the_web
 from generation.models import Dataset, Job, Tuning
 from generation.tuning import delete_tuning, launch_tuning, resume_tuning
+from jobs.queue import cancel_job
+from workbench.pages import PagesAdmin, form_page, page, posted
 
 _TUNINGS = Tuning.objects.select_related("dataset", "job")
 
@@ -143,4 +143,4 @@ class TuningAdmin(PagesAdmin):
 
     @admin.display(description="Status")
     def progress(self, tuning: Tuning) -> str:
-        return render_to_string("generation/_status.html", {"job": tuning.job})
+        return render_to_string("workbench/_job_status.html", {"job": tuning.job})

@@ -13,7 +13,7 @@ from django.utils.safestring import mark_safe
 from annotation.studies.models import Study
 from annotation.studies.snapshots import snapshot
 from eliteplm.errors import InputError
-from generation.admin.pages import page
+from workbench.pages import page
 
 _SINCE = "since"
 _FRESH = timedelta(minutes=10)

@@ -13,15 +13,15 @@ from annotation.studies.models import Study
 from annotation.studies.snapshots import is_large
 from eliteplm.errors import InputError
 from eliteplm.stats.turing import DEFAULT_MARGIN
-from generation.admin.pages import View, guarded, page
 from reporting.analysis.report import Options, Report, build_report
 from reporting.pages.background import WorkerRequest, from_worker
+from workbench.pages import View, guarded, page
 
 
 def report_page(request: HttpRequest, template: str, study: Study, context: Mapping[str, Any]) -> HttpResponse:
     context = {"study": study, **context}
     if isinstance(request, WorkerRequest):
-        return render(request, template, {"layout": "site/bare.html", **context})
+        return render(request, template, {"layout": "workbench/bare.html", **context})
     return page(request, template, f"Report: {study}", context)
 
 

@@ -10,7 +10,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from eliteplm.errors import unknown
 from eliteplm.tables import Column, Row
 from eliteplm.tasks import TURING
-from generation.admin.pages import download
 from reporting.analysis.report import Report
 from reporting.exports.formats import FORMATS
 from reporting.exports.plots import KINDS, MEDIA_TYPES, PlotChoice, draw
@@ -21,6 +20,7 @@ from reporting.prose.methods import methods_paragraph
 from reporting.prose.notes import warnings
 from reporting.tables import TABLES, get_table
 from reporting.tables.results import ALPHA_ROW, all_columns, chosen_columns
+from workbench.pages import download
 
 _TABS = {"report": "Summary", "pairs": "Comparisons", "agreement": "Agreement", "metrics": "Metrics", "texts": "Texts"}
 

@@ -124,7 +124,7 @@ def test_each_protocol_has_checks_every_export_and_a_bundle(report, cli, write, 
 
 @pytest.mark.parametrize("protocol", ["single", "side-by-side", "pairwise", "paired-turing"])
 def test_an_export_of_ratings_imports_again_unchanged(report, cli, write, protocol, monkeypatch):
-    monkeypatch.setattr("generation.staging._ROWS", 5)
+    monkeypatch.setattr("workbench.staging._ROWS", 5)
     dataset = make_dataset(4)
     add_outputs(dataset, "x", ["Good.", "Same.", "Good.", "Even."])
     add_outputs(dataset, "y", ["Poor.", "Same.", "", "Level."])

@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from eliteplm_site.api.access import create_token
 from evaluation.models import Evaluation, TaskData
-from generation.jobs.attempt import claim_job
 from generation.models import Job
+from jobs.attempt import claim_job
 from tests import toy_tasks
 
 EVALUATIONS = "/admin/evaluation/evaluation/"

@@ -9,10 +9,10 @@ from django.utils import timezone
 from eliteplm.errors import InputError
 from eliteplm.readers import ExampleRecord
 from generation import generating, parts
-from generation.jobs import queue
-from generation.jobs.attempt import Superseded, claim_job
 from generation.models import Job, Run
 from generation.runs import RunRequest, launch_run, resume_run
+from jobs import queue
+from jobs.attempt import Superseded, claim_job
 from tests.factories import at_once, make_dataset
 from tests.tiny_models import text
 

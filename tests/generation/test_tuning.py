@@ -11,11 +11,11 @@ from eliteplm.errors import InputError
 from eliteplm.prompts import Shot
 from eliteplm.readers import ExampleRecord
 from eliteplm.tuning import Recipe, split
-from generation.jobs.attempt import claim_job
-from generation.jobs.queue import recover_job
 from generation.locating import overlap_warnings
 from generation.models import Dataset, Run, Tuning
 from generation.tuning import launch_tuning
+from jobs.attempt import claim_job
+from jobs.queue import recover_job
 from tests.factories import make_dataset
 from tests.needs import need_model
 from tests.tiny_models import text

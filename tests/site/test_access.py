@@ -17,8 +17,8 @@ from eliteplm_site.api.access import create_token
 from eliteplm_site.logs import WithoutTokens
 from eliteplm_site.models import Action, Token
 from eliteplm_site.roles import role_of, set_role
-from generation.jobs.queue import queue_job
 from generation.models import Tuning, Upload
+from jobs.queue import queue_job
 from tests.annotator import Annotator
 from tests.factories import make_dataset, make_study
 

@@ -6,8 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from eliteplm_site import accounts
-from generation.jobs.attempt import claim_job
 from generation.models import Dataset, Job, Upload
+from jobs.attempt import claim_job
 from tests.factories import join, make_dataset, make_study, rate_all
 
 pytestmark = pytest.mark.django_db
@@ -55,7 +55,7 @@ def test_an_upload_is_previewed_and_its_columns_corrected_before_anything_is_sto
 
 
 def test_a_large_upload_waits_for_a_worker_and_can_be_cancelled(admin_client, monkeypatch):
-    monkeypatch.setattr("generation.uploads._SMALL_BYTES", 0)
+    monkeypatch.setattr("workbench.uploads._SMALL_BYTES", 0)
     form = {"system": "s", "file": SimpleUploadedFile("o.txt", b"x\n\n")}
     url = admin_client.post(f"/admin/generation/dataset/{make_dataset(2).pk}/outputs/", form)["Location"]
     for action, shown in (("import", ">Queued<"), ("cancel", "Try again"), ("import", ">Queued<")):

@@ -16,7 +16,7 @@ from rest_framework.throttling import UserRateThrottle
 
 from eliteplm_site.api.access import create_token
 from eliteplm_site.models import Token
-from generation.jobs.attempt import claim_job
+from jobs.attempt import claim_job
 from tests.annotator import Annotator
 from tests.factories import join, make_dataset, make_study, rate_all
 from tests.installation import Installation

@@ -2,9 +2,9 @@ import json
 
 from annotation.studies.models import Study
 from eliteplm_site.demo import building
-from generation.jobs.attempt import claim_job
 from generation.models import Output
 from generation.runs import RunRequest
+from jobs.attempt import claim_job
 
 
 def test_the_demo_is_safe_to_build_twice_and_says_what_is_not_real(cli, models, monkeypatch):

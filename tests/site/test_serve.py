@@ -77,7 +77,7 @@ def test_nothing_outlives_the_server_even_in_the_middle_of_a_run(site, models, h
     )
     with site.serving():
         server = psutil.Process(site.server.pid)
-        while not any("generation.jobs.child" in each.cmdline() for each in server.children(recursive=True)):
+        while not any("jobs.child" in each.cmdline() for each in server.children(recursive=True)):
             time.sleep(0.1)
         family = server.children(recursive=True)
         if how == signal.SIGKILL:  # granian's master gets no chance to stop its own children either
@@ -105,7 +105,7 @@ def test_a_run_that_is_killed_again_and_again_resumes_by_itself_to_the_same_text
                 time.sleep(0.02)
             family = psutil.Process(site.server.pid).children(recursive=True)
             for child in family if enough < 1500 else ():
-                if "generation.jobs.child" in child.cmdline():
+                if "jobs.child" in child.cmdline():
                     child.kill()
     whole, broken = (
         site.run("outputs", "export", "--dataset", "d", "--system", name).stdout for name in ("whole", "broken")

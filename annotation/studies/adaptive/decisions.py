@@ -21,9 +21,9 @@ from eliteplm.stats import Scale, compare_systems
 from eliteplm.stats.sequential import Allowance, clear_winner, contenders, planned_shares
 from eliteplm.stats.uncertainty import MIN_RATERS
 from eliteplm.wording import listing
-from generation.jobs.attempt import Attempt
-from generation.jobs.queue import queue_job
 from generation.models import Job
+from jobs.attempt import Attempt
+from jobs.queue import queue_job
 
 QUICK = 3000
 """So many ratings take a fifth of a second, and are analysed within an annotator's request. More go to a worker."""

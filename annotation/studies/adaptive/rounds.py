@@ -12,7 +12,7 @@ from django.db.models import Q
 from annotation.studies.models import Study
 from annotation.studies.slots import BLOCK, RANKS, chance, insert_slots
 from eliteplm.budget.allocation import Allocation
-from generation.staging import chunks
+from workbench.staging import chunks
 
 Text = tuple[int, int]
 """An item and its candidate."""

@@ -16,8 +16,8 @@ from annotation.studies.status import design_of, is_frozen
 from eliteplm.blinding import STEPS
 from eliteplm.design import PROTOCOLS, dump_design, read_design
 from eliteplm.errors import InputError
-from generation.admin.pages import as_input, download, form_page, page, posted
 from generation.models import Dataset
+from workbench.pages import as_input, download, form_page, page, posted
 
 
 def designed(pk: int) -> Study:

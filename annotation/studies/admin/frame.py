@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from annotation.studies.models import Study
-from generation.admin.pages import page
+from workbench.pages import page
 
 _TABS = {"change": "Overview", "design": "Design", "blinding": "Blinding", "monitor": "Monitor"}
 

@@ -5,9 +5,9 @@ from django.http import HttpRequest, HttpResponse
 
 from eliteplm.names import MAX_LENGTH
 from generation.admin.forms import TABLES
-from generation.admin.pages import PairsField
-from generation.admin.uploads import upload_page
 from generation.models import Dataset
+from workbench.pages import PairsField
+from workbench.upload_pages import upload_page
 
 
 class RatingsForm(forms.Form):

@@ -14,7 +14,7 @@ from annotation.studies.crowd.payments import export_payments
 from annotation.studies.status import completion_of
 from eliteplm.errors import InputError
 from eliteplm.wording import count
-from generation.admin.pages import download
+from workbench.pages import download
 
 
 def monitor(request: HttpRequest, pk: int) -> HttpResponse:

@@ -27,8 +27,8 @@ from eliteplm.design import PROTOCOLS
 from eliteplm.errors import InputError
 from eliteplm.names import system_label
 from eliteplm.tables import Column, Row, Table
-from generation.admin.pages import PagesAdmin, download
 from generation.models import Output
+from workbench.pages import PagesAdmin, download
 
 
 def _sample_table(study: Study) -> Table:

@@ -18,7 +18,7 @@ from annotation.studies.slots import BLOCK, RANKS, chance, insert_slots
 from eliteplm.blinding.cleanup import ALWAYS, clean
 from eliteplm.names import GOLD
 from generation.models import Example, Run
-from generation.staging import chunks, short_transaction
+from workbench.staging import chunks, short_transaction
 
 
 def groups_of(protocol: str, systems: Sequence[str]) -> list[tuple[str, ...]]:

@@ -10,8 +10,8 @@ from annotation.studies.results.unblinding import Judgment
 from eliteplm.readers import RatingsFile, read_ratings
 from eliteplm.readers.scales import parse_scales
 from generation.datasets import get_dataset
-from generation.importers import Files, Imported, Importer, Options
-from generation.staging import Progress
+from workbench.importers import Files, Imported, Importer, Options
+from workbench.staging import Progress
 
 
 def _ratings(files: Files, options: Options) -> RatingsFile:

@@ -27,7 +27,7 @@ from eliteplm.readers import RatingRecord, RatingsFile
 from eliteplm.readers.rows import normalise
 from eliteplm.wording import count, listing
 from generation.models import Dataset, Output
-from generation.staging import (
+from workbench.staging import (
     Progress,
     chunks,
     insert,

@@ -18,7 +18,7 @@ KINDS = {
     "train": Kind("generation.tuning.execute", MODEL_QUEUE),
     "preview": Kind("generation.previewing.execute", QUICK_QUEUE),
     "bertscore": Kind("generation.bertscoring.execute", MODEL_QUEUE),
-    "import": Kind("generation.uploads.execute", QUICK_QUEUE),
+    "import": Kind("workbench.uploads.execute", QUICK_QUEUE),
     "analyse": Kind("annotation.studies.snapshots.execute", QUICK_QUEUE),
     "steer": Kind("annotation.studies.adaptive.decisions.execute", QUICK_QUEUE),
     "evaluate": Kind("evaluation.evaluating.execute", MODEL_QUEUE),

@@ -1,4 +1,4 @@
-"""Processes that end with their parent, however it dies: `python -P -m generation.jobs.tether MODULE ...`.
+"""Processes that end with their parent, however it dies: `python -P -m jobs.tether MODULE ...`.
 
 The parent holds the other end of the process's standard input, and the system closes that even after SIGKILL.
 """
@@ -14,7 +14,7 @@ from typing import Any
 
 def start_tethered(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
     # Without -P, a generation.py in the user's folder would shadow our package.
-    command = [sys.executable, "-P", "-m", "generation.jobs.tether", module, *arguments]
+    command = [sys.executable, "-P", "-m", "jobs.tether", module, *arguments]
     return subprocess.Popen(command, stdin=subprocess.PIPE, **options)
 
 

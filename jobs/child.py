@@ -14,7 +14,7 @@ if __name__ == "__main__":
     django.setup()
     os.nice(int(sys.argv[3]))
 
-    from generation.jobs.attempt import NO_DATABASE, Attempt
+    from jobs.attempt import NO_DATABASE, Attempt
 
     try:
         Attempt(int(sys.argv[1]), int(sys.argv[2])).execute()

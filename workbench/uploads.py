@@ -15,11 +15,12 @@ from django.utils import timezone
 from eliteplm.errors import InputError
 from eliteplm.readers import InputFile
 from eliteplm.readers.columnar import PRESETS
-from generation.importers import IMPORTERS, Files
-from generation.jobs.attempt import Attempt, claim_job
-from generation.jobs.queue import queue_job
+from generation.importers import IMPORTERS
 from generation.models import Job, Upload
 from generation.scoring import queue_scoring
+from jobs.attempt import Attempt, claim_job
+from jobs.queue import queue_job
+from workbench.importers import Files
 
 _KEPT = timedelta(days=1)
 _SMALL_BYTES = 500_000

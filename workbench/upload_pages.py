@@ -10,11 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from eliteplm.readers.rows import NO_COLUMN
-from generation.admin.pages import form_page, job_status, page, posted
 from generation.importers import IMPORTERS
-from generation.jobs.queue import cancel_job
 from generation.models import Job, Upload
-from generation.uploads import keep_upload, preview_upload, start_import
+from jobs.queue import cancel_job
+from workbench.pages import form_page, job_status, page, posted
+from workbench.uploads import keep_upload, preview_upload, start_import
 
 _OFFERED = ("id", "source", "reference", "answer", "item", "system", "rater", "text", "status", "opponent")
 _LONG = ("criterion", "metric", "value")
@@ -68,7 +68,7 @@ def review(request: HttpRequest, key: UUID) -> HttpResponse:
             "preview": preview,
             "fields": [(name, found[name] or NO_COLUMN) for name in found if name in offered],
         }
-    return page(request, "generation/upload.html", f"Import {upload}", context)
+    return page(request, "workbench/upload.html", f"Import {upload}", context)
 
 
 def _take_choices(request: HttpRequest, upload: Upload) -> None:

@@ -13,11 +13,11 @@ from celery import shared_task, signals
 from django.db import connection
 from django.utils import timezone
 
-from generation.jobs.attempt import NO_DATABASE, claim_job
-from generation.jobs.kinds import MODEL_QUEUE
-from generation.jobs.queue import TASK_NAME, recover_job, recover_jobs_of, sweep
-from generation.jobs.tether import start_tethered
 from generation.models import Worker
+from jobs.attempt import NO_DATABASE, claim_job
+from jobs.kinds import MODEL_QUEUE
+from jobs.queue import TASK_NAME, recover_job, recover_jobs_of, sweep
+from jobs.tether import start_tethered
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def run_job(task: Any, job_id: int) -> None:
         return
     # Annotators come first. A child that they starve cannot keep up its heartbeat, so this process does too.
     nice = "19" if MODEL_QUEUE in task.app.amqp.queues.consume_from else "5"
-    with start_tethered("generation.jobs.child", str(job_id), str(attempt.number), nice) as child, attempt.heartbeat():
+    with start_tethered("jobs.child", str(job_id), str(attempt.number), nice) as child, attempt.heartbeat():
         _children.add(child)
         if _stopping.is_set():
             child.terminate()

@@ -12,7 +12,7 @@ register = template.Library()
 register.filter("duration", wording.duration)
 
 
-@register.inclusion_tag("site/_figure.html")
+@register.inclusion_tag("workbench/_figure.html")
 def figure(table: Table) -> dict[str, Any]:
     return {"table": table, "html": mark_safe(to_html(table))}  # to_html escapes every text
 

@@ -19,7 +19,7 @@ from eliteplm.arguments import parse_pairs
 from eliteplm.errors import InputError
 from eliteplm.readers import InputFile
 from generation.models import Job
-from generation.staging import chunks
+from workbench.staging import chunks
 
 View = Callable[..., HttpResponseBase]
 AnyForm = TypeVar("AnyForm", bound=forms.Form)
@@ -62,7 +62,7 @@ def form_page(
     act: Callable[[AnyForm], HttpResponse],
     *,
     title: str,
-    template: str = "site/form.html",
+    template: str = "workbench/form.html",
     **context: Any,
 ) -> HttpResponse:
     """Act on a valid form, or show it. An `InputError` from `act` is shown above the fields."""
@@ -101,7 +101,7 @@ class PairsField(forms.CharField):
 
 def job_status(request: HttpRequest, job: Job | None) -> HttpResponse:
     """A fragment that polls itself until the job ends, and then reloads the page around it."""
-    response = render(request, "generation/_status.html", {"job": job, "poll": request.path})
+    response = render(request, "workbench/_job_status.html", {"job": job, "poll": request.path})
     if not (job and job.is_active):
         response["HX-Refresh"] = "true"
     return response

@@ -1,0 +1,1 @@
+"""What researchers' pages and imports share: the frame, uploads, staged storing and the log."""
