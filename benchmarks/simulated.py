@@ -28,9 +28,9 @@ def make_study(systems, sources, **design):
     from annotation.blind.models import new_token
     from annotation.studies.design.publication import create_study
     from eliteplm.readers import ExampleRecord, OutputRecord
-    from generation.datasets import import_dataset
+    from generation.datasets.examples import import_dataset
+    from generation.datasets.outputs import import_outputs
     from generation.models import Dataset
-    from generation.outputs import import_outputs
 
     name, names = f"{systems} by {sources}", list(map(str, range(systems)))
     if (dataset := Dataset.objects.filter(name=name).first()) is None:

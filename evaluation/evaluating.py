@@ -32,7 +32,7 @@ from eliteplm.wording import count
 from evaluation.importing import get_data
 from evaluation.launching import check_revision
 from evaluation.models import Evaluation, StoredPrediction, WordList
-from generation.locating import folder_or_name
+from generation.model_names import folder_or_name
 from generation.models import Job
 from jobs.attempt import Attempt
 

@@ -17,7 +17,7 @@ from eliteplm.errors import InputError
 from eliteplm.names import check_name, is_reserved
 from evaluation.importing import get_data
 from evaluation.models import Evaluation, TaskData
-from generation.locating import folder_or_name, locate_model
+from generation.model_names import folder_or_name, locate_model
 from generation.models import Tuning
 from jobs.queue import queue_job
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from eliteplm.abilities import MASK
 from eliteplm.abilities.trial import CannotTake
 from eliteplm.errors import InputError
-from generation.locating import check_open_to_the_web, folder_or_name, locate_model
+from generation.model_names import check_open_to_the_web, folder_or_name, locate_model
 from generation.models import Job
 from jobs.attempt import Attempt
 from jobs.queue import queue_job

@@ -9,9 +9,9 @@ from eliteplm.readers.examples import each_example
 from eliteplm.readers.formats import not_empty
 from eliteplm.readers.outputs import each_output
 from eliteplm.wording import count
-from generation.datasets import get_dataset, import_dataset
-from generation.outputs import describe_import, example_keys, import_outputs
-from generation.scoring import import_scores, output_keys
+from generation.datasets.examples import get_dataset, import_dataset
+from generation.datasets.outputs import describe_import, example_keys, import_outputs
+from generation.scores.storage import import_scores, output_keys
 from workbench.importers import Files, Imported, Importer, Options
 from workbench.staging import Progress
 

@@ -13,16 +13,16 @@ class Kind:
 
 
 KINDS = {
-    "generate": Kind("generation.generating.execute", MODEL_QUEUE),
-    "generate-part": Kind("generation.generating.assist", MODEL_QUEUE),
-    "train": Kind("generation.tuning.execute", MODEL_QUEUE),
-    "preview": Kind("generation.previewing.execute", QUICK_QUEUE),
-    "bertscore": Kind("generation.bertscoring.execute", MODEL_QUEUE),
+    "generate": Kind("generation.runs.writer.execute", MODEL_QUEUE),
+    "generate-part": Kind("generation.runs.writer.assist", MODEL_QUEUE),
+    "train": Kind("generation.tuning.launch.execute", MODEL_QUEUE),
+    "preview": Kind("generation.runs.preview.execute", QUICK_QUEUE),
+    "bertscore": Kind("generation.scores.bertscore.execute", MODEL_QUEUE),
     "import": Kind("workbench.uploads.execute", QUICK_QUEUE),
     "analyse": Kind("annotation.studies.snapshots.execute", QUICK_QUEUE),
     "steer": Kind("annotation.studies.adaptive.decisions.execute", QUICK_QUEUE),
     "evaluate": Kind("evaluation.evaluating.execute", MODEL_QUEUE),
     "import-tasks": Kind("evaluation.importing.execute", QUICK_QUEUE),
     "playground": Kind("evaluation.playground.execute", QUICK_QUEUE),
-    "score": Kind("generation.scoring.execute", QUICK_QUEUE),
+    "score": Kind("generation.scores.storage.execute", QUICK_QUEUE),
 }

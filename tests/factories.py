@@ -12,9 +12,9 @@ from annotation.blind.models import Participant
 from annotation.studies.crowd.invitations import invite
 from annotation.studies.design.publication import create_study
 from eliteplm.readers import ExampleRecord, OutputRecord
-from generation.datasets import import_dataset
-from generation.outputs import import_outputs
-from generation.scoring import score_run
+from generation.datasets.examples import import_dataset
+from generation.datasets.outputs import import_outputs
+from generation.scores.storage import score_run
 
 
 def make_dataset(size=3, *, name="news", task="summarization", examples=None):

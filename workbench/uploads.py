@@ -17,7 +17,7 @@ from eliteplm.readers import InputFile
 from eliteplm.readers.columnar import PRESETS
 from generation.importers import IMPORTERS
 from generation.models import Job, Upload
-from generation.scoring import queue_scoring
+from generation.scores.storage import queue_scoring
 from jobs.attempt import Attempt, claim_job
 from jobs.queue import queue_job
 from workbench.importers import Files

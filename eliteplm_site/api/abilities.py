@@ -21,7 +21,7 @@ from evaluation.importing import queue_import, store_words, stored_data
 from evaluation.launching import Suite, delete_evaluation, launch_suite, resume
 from evaluation.models import Evaluation, TaskData
 from evaluation.results import export_predictions
-from generation.locating import check_open_to_the_web
+from generation.model_names import check_open_to_the_web
 from workbench.pages import stream
 
 

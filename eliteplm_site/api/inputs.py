@@ -17,8 +17,8 @@ from eliteplm.stats.turing import DEFAULT_MARGIN
 from eliteplm.tasks import TASKS
 from eliteplm.tuning import Recipe
 from eliteplm_site.api.conventions import Input
-from generation.bertscoring import DEFAULT_MODEL
-from generation.runs import MOST_RUNS, MOST_SAMPLES, MOST_SHOTS
+from generation.runs.launch import MOST_RUNS, MOST_SAMPLES, MOST_SHOTS
+from generation.scores.bertscore import DEFAULT_MODEL
 from reporting.exports.formats import FORMATS
 from reporting.exports.plots import KINDS, MEDIA_TYPES
 from reporting.tables import TABLES

@@ -15,16 +15,16 @@ from rest_framework.response import Response
 from eliteplm_site.api import inputs, shapes
 from eliteplm_site.api.base import Resource, accepted, gives_a_file, importing, starts_a_job, table_file, takes_a_file
 from generation.admin.tunings import as_download
-from generation.bertscoring import queue_bertscore
-from generation.datasets import export_dataset, get_dataset
+from generation.datasets.examples import export_dataset, get_dataset
+from generation.datasets.outputs import export_outputs
 from generation.importers import IMPORTERS
-from generation.locating import check_open_to_the_web, folder_or_name
+from generation.model_names import check_open_to_the_web, folder_or_name
 from generation.models import Dataset, Job, Output, Run, Tuning
-from generation.outputs import export_outputs
-from generation.previewing import queue_preview
-from generation.runs import Requests, RunRequest, expand_grid, from_the_web, launch_batch, resume_run
-from generation.score_table import dataset_scores
-from generation.tuning import delete_tuning, launch_tuning, resume_tuning
+from generation.runs.launch import Requests, RunRequest, expand_grid, from_the_web, launch_batch, resume_run
+from generation.runs.preview import queue_preview
+from generation.scores.bertscore import queue_bertscore
+from generation.scores.table import dataset_scores
+from generation.tuning.launch import delete_tuning, launch_tuning, resume_tuning
 from jobs.queue import cancel_job
 from workbench.pages import stream
 

@@ -32,7 +32,7 @@ from eliteplm_site.cli.console import (
     tell,
     write,
 )
-from generation.datasets import get_dataset
+from generation.datasets.examples import get_dataset
 from reporting.exports.formats import FORMATS, json_text
 
 Function = Callable[..., None]

@@ -8,8 +8,8 @@ from eliteplm.readers.columnar import PRESETS
 from eliteplm.tasks import TASKS
 from eliteplm_site.cli.console import Group, dataset_option, output_option, write
 from eliteplm_site.cli.importing import file_options, run_import
-from generation.datasets import export_dataset, get_dataset
-from generation.outputs import export_outputs
+from generation.datasets.examples import export_dataset, get_dataset
+from generation.datasets.outputs import export_outputs
 
 dataset = Group("dataset", help="Import or export a data set.")
 outputs = Group("outputs", help="Import or export systems' outputs.")

@@ -17,10 +17,10 @@ from eliteplm_site.cli.console import (
     run_in_foreground,
     tell,
 )
-from generation.datasets import get_dataset
-from generation.outputs import tally
-from generation.previewing import queue_preview
-from generation.runs import RunRequest, expand_grid, launch_batch
+from generation.datasets.examples import get_dataset
+from generation.datasets.outputs import tally
+from generation.runs.launch import RunRequest, expand_grid, launch_batch
+from generation.runs.preview import queue_preview
 
 
 @click.command(cls=Command)

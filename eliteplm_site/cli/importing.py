@@ -10,7 +10,7 @@ from tqdm import tqdm
 from eliteplm.readers import InputFile
 from eliteplm_site.cli.console import pairs_option, tell
 from generation.importers import IMPORTERS
-from generation.scoring import score_run
+from generation.scores.storage import score_run
 from workbench.importers import Files
 
 

@@ -7,8 +7,8 @@ import click
 from eliteplm.arguments import parse_list
 from eliteplm_site.cli.console import Group, dataset_option, queue_option, run_in_foreground
 from eliteplm_site.cli.importing import file_options, run_import
-from generation.bertscoring import DEFAULT_MODEL, queue_bertscore
-from generation.datasets import get_dataset
+from generation.datasets.examples import get_dataset
+from generation.scores.bertscore import DEFAULT_MODEL, queue_bertscore
 
 metrics = Group("metrics", help="Add BERTScore, or your own metric's scores.")
 

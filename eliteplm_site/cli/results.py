@@ -17,10 +17,10 @@ from eliteplm_site.cli.console import (
     tell,
     write,
 )
-from generation.datasets import get_dataset
+from generation.datasets.examples import get_dataset
 from generation.models import Run
-from generation.score_table import dataset_scores
-from generation.scoring import score_run
+from generation.scores.storage import score_run
+from generation.scores.table import dataset_scores
 from reporting.analysis.report import Options, build_report
 from reporting.exports.formats import FORMATS, json_text
 from reporting.exports.plots import KINDS, PlotChoice, draw

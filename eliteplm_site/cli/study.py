@@ -35,7 +35,7 @@ from eliteplm_site.cli.console import (
 )
 from eliteplm_site.cli.importing import run_import
 from eliteplm_site.serving import site_address
-from generation.datasets import get_dataset
+from generation.datasets.examples import get_dataset
 from reporting.exports.formats import FORMATS, json_text
 
 study = Group("study", [plan, simulate], help="Plan, design, audit and run a study.")

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from eliteplm_site.cli.console import Command, Group, dataset_option, queue_option, run_in_foreground, tell
-from generation.datasets import get_dataset
+from generation.datasets.examples import get_dataset
 from generation.models import Tuning
-from generation.tuning import delete_tuning, export_tuning, get_tuning, launch_tuning
+from generation.tuning.launch import delete_tuning, export_tuning, get_tuning, launch_tuning
 
 model = Group("model", help="List, export or delete fine-tuned models.")
 

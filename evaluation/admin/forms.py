@@ -11,7 +11,7 @@ from eliteplm.arguments import parse_list
 from evaluation.importing import store_words
 from evaluation.launching import Suite, parse_sizes, parse_sources
 from evaluation.models import TaskData
-from generation.locating import check_open_to_the_web
+from generation.model_names import check_open_to_the_web
 from workbench.pages import as_input
 
 _USUAL = Trial()

@@ -7,10 +7,10 @@ from django.shortcuts import get_object_or_404
 from eliteplm.tasks import get_task
 from generation.admin import metrics
 from generation.admin.forms import DatasetForm, OutputsForm
-from generation.datasets import export_dataset
+from generation.datasets.examples import export_dataset
+from generation.datasets.outputs import tally
 from generation.models import Dataset, Run
-from generation.outputs import tally
-from generation.score_table import dataset_scores
+from generation.scores.table import dataset_scores
 from workbench.pages import PagesAdmin, page, stream
 from workbench.upload_pages import upload_page
 

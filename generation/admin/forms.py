@@ -11,7 +11,7 @@ from eliteplm.names import MAX_LENGTH
 from eliteplm.readers.columnar import PRESETS
 from eliteplm.tasks import TASKS
 from generation.models import Dataset, Job, Tuning
-from generation.runs import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid, from_the_web
+from generation.runs.launch import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid, from_the_web
 from workbench.pages import PairsField
 
 SUGGESTED_MODELS = {

@@ -6,9 +6,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from generation.admin.forms import ScoresForm
-from generation.bertscoring import DEFAULT_MODEL, queue_bertscore
-from generation.locating import check_open_to_the_web
+from generation.model_names import check_open_to_the_web
 from generation.models import Dataset
+from generation.scores.bertscore import DEFAULT_MODEL, queue_bertscore
 from jobs.queue import cancel_job
 from workbench.pages import form_page, job_status, posted
 from workbench.upload_pages import upload_page

@@ -14,11 +14,11 @@ from django.views.decorators.http import require_POST
 from eliteplm.metrics import metric_label
 from eliteplm.metrics.catalogue import BUILT_IN, DESCRIPTIVE, in_metric_order
 from generation.admin.forms import LaunchForm
+from generation.datasets.outputs import export_outputs, tally
 from generation.models import Dataset, Job, Run
-from generation.outputs import export_outputs, tally
-from generation.previewing import queue_preview
-from generation.runs import launch_batch, resume_run
-from generation.scoring import as_scores
+from generation.runs.launch import launch_batch, resume_run
+from generation.runs.preview import queue_preview
+from generation.scores.storage import as_scores
 from jobs.queue import cancel_job
 from workbench.pages import PagesAdmin, form_page, job_status, page, posted, stream
 

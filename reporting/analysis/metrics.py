@@ -11,7 +11,7 @@ from eliteplm.metrics.catalogue import DESCRIPTIVE, describe, in_metric_order
 from eliteplm.names import GOLD
 from eliteplm.stats import Comparison, Estimate
 from generation.models import Score
-from generation.scoring import as_scores
+from generation.scores.storage import as_scores
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from annotation.blind.models import Response
 from eliteplm.errors import InputError
 from eliteplm.readers import ExampleRecord, OutputRecord
 from eliteplm.readers.columnar import PRESETS
-from generation.datasets import import_dataset
+from generation.datasets.examples import import_dataset
+from generation.datasets.outputs import import_outputs as store_outputs
 from generation.models import Dataset, Example, Output, Run
-from generation.outputs import import_outputs as store_outputs
 from tests.factories import at_once, join, make_study, rate_all
 
 

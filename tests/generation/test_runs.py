@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from eliteplm.errors import InputError
 from eliteplm.readers import ExampleRecord
-from generation import generating, parts
 from generation.models import Job, Run
-from generation.runs import RunRequest, launch_run, resume_run
+from generation.runs import parts, writer
+from generation.runs.launch import RunRequest, launch_run, resume_run
 from jobs import queue
 from jobs.attempt import Superseded, claim_job
 from tests.factories import at_once, make_dataset
@@ -184,7 +184,7 @@ def test_two_workers_share_a_run_and_one_that_dies_loses_nothing(transactional_d
     monkeypatch.setattr(parts, "_TEXTS", 3)
     monkeypatch.setattr(queue, "_dispatch", lambda job: None)
     alone, run = texts(finish(launch("alone"))), launch()
-    do, helped = generating._Worker._do, threading.Event()
+    do, helped = writer._Worker._do, threading.Event()
 
     def helper_dies_in_its_second_part(worker, part):
         if worker._attempt.job_id == run.job_id:
@@ -199,7 +199,7 @@ def test_two_workers_share_a_run_and_one_that_dies_loses_nothing(transactional_d
             time.sleep(0.05)
         claim_job(run.job_id if role == "leader" else job.pk).execute()
 
-    monkeypatch.setattr(generating._Worker, "_do", helper_dies_in_its_second_part)
+    monkeypatch.setattr(writer._Worker, "_do", helper_dies_in_its_second_part)
     at_once(work, ["leader", "helper"])
     run.refresh_from_db()
     assert (run.job.status, run.job.done, texts(run)) == ("done", 20, alone)

@@ -11,9 +11,9 @@ from eliteplm.errors import InputError
 from eliteplm.prompts import Shot
 from eliteplm.readers import ExampleRecord
 from eliteplm.tuning import Recipe, split
-from generation.locating import overlap_warnings
 from generation.models import Dataset, Run, Tuning
-from generation.tuning import launch_tuning
+from generation.tuning.launch import launch_tuning
+from generation.tuning.overlap import overlap_warnings
 from jobs.attempt import claim_job
 from jobs.queue import recover_job
 from tests.factories import make_dataset

@@ -3,7 +3,7 @@ import json
 from annotation.studies.models import Study
 from eliteplm_site.demo import building
 from generation.models import Output
-from generation.runs import RunRequest
+from generation.runs.launch import RunRequest
 from jobs.attempt import claim_job
 
 

@@ -9,8 +9,8 @@ from eliteplm.budget.allocation import FIND_BEST, UNIFORM
 from eliteplm.design import PROTOCOLS, Design
 from eliteplm.design.schema import DEFAULT_SAMPLE
 from eliteplm.names import GOLD, MAX_LENGTH
+from generation.datasets.outputs import tally
 from generation.models import Dataset
-from generation.outputs import tally
 
 
 class Prose(forms.CharField):

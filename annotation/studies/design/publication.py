@@ -24,7 +24,7 @@ from eliteplm.errors import InputError
 from eliteplm.names import check_name
 from eliteplm.tasks import get_task
 from eliteplm.wording import count, listing
-from generation.datasets import get_dataset
+from generation.datasets.examples import get_dataset
 from generation.models import Dataset, Run
 
 _LOOKED_AT = 500

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from eliteplm.blinding import clean
 from eliteplm.errors import InputError
+from generation.datasets.outputs import get_run
 from generation.models import Dataset, Example, Output, Run
-from generation.outputs import get_run
 
 _CHUNK = 500
 

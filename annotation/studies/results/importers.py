@@ -9,7 +9,7 @@ from annotation.studies.results.ratings_import import describe_ratings, import_r
 from annotation.studies.results.unblinding import Judgment
 from eliteplm.readers import RatingsFile, read_ratings
 from eliteplm.readers.scales import parse_scales
-from generation.datasets import get_dataset
+from generation.datasets.examples import get_dataset
 from workbench.importers import Files, Imported, Importer, Options
 from workbench.staging import Progress
 

@@ -9,7 +9,7 @@ from annotation.studies.models import Study
 from annotation.studies.results.bundle import schema
 from annotation.studies.status import completion_of, is_interim
 from generation.models import Dataset, Run
-from generation.scoring import as_scores
+from generation.scores.storage import as_scores
 
 
 def export_bundle(study: Study) -> str:

@@ -26,9 +26,9 @@ from eliteplm.errors import InputError
 from eliteplm.metrics import Scores
 from eliteplm.names import GOLD, check_name
 from eliteplm.readers import ExampleRecord, InputFile
-from generation.datasets import import_dataset
+from generation.datasets.examples import import_dataset
 from generation.models import Dataset, Output, Run
-from generation.scoring import store_scores
+from generation.scores.storage import store_scores
 
 _BATCH = 2000
 

@@ -15,8 +15,9 @@ from eliteplm.errors import InputError, unknown
 from eliteplm.names import check_name
 from eliteplm.prompts import Shot, check_template
 from eliteplm.tuning import Recipe, split
-from generation.locating import folder_or_name, locate_model, overlap_warnings
+from generation.model_names import folder_or_name, locate_model
 from generation.models import Dataset, Run, Tuning
+from generation.tuning.overlap import overlap_warnings
 from jobs.attempt import Attempt
 from jobs.queue import queue_job
 

@@ -6,9 +6,9 @@ from django.db import transaction
 
 from eliteplm.errors import InputError
 from eliteplm.metrics import Scores
-from generation.locating import locate_model
+from generation.model_names import locate_model
 from generation.models import Dataset, Job, Output, Run
-from generation.scoring import as_scores, store_scores
+from generation.scores.storage import as_scores, store_scores
 from jobs.attempt import Attempt
 from jobs.queue import queue_job
 

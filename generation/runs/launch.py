@@ -17,10 +17,11 @@ from eliteplm.errors import InputError
 from eliteplm.names import GOLD, check_name
 from eliteplm.prompts import Shot, check_template
 from eliteplm.tuning import fingerprint
-from generation.datasets import get_dataset
-from generation.locating import check_open_to_the_web, folder_or_name, locate_model, overlap_warnings, sources_of
+from generation.datasets.examples import get_dataset
+from generation.model_names import check_open_to_the_web, folder_or_name, locate_model
 from generation.models import Dataset, Run, Tuning
-from generation.scoring import queue_scoring
+from generation.scores.storage import queue_scoring
+from generation.tuning.overlap import overlap_warnings, sources_of
 from jobs.queue import queue_job
 
 MOST_RUNS, MOST_SAMPLES, MOST_SHOTS = 100, 100, 50

@@ -9,9 +9,9 @@ from eliteplm.stats import Comparison, Estimate
 from eliteplm.tables import Column, Row, Table, mark_best
 from eliteplm.tables.pairs import pair_table
 from eliteplm.wording import count
+from generation.datasets.outputs import Tally, tally
 from generation.models import Dataset, Run, Score
-from generation.outputs import Tally, tally
-from generation.scoring import as_scores
+from generation.scores.storage import as_scores
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any
 from django.utils import timezone
 
 from eliteplm.engines import Request
-from generation.generating import open_first_engine
 from generation.models import Dataset, Job
-from generation.runs import RunRequest
+from generation.runs.launch import RunRequest
+from generation.runs.writer import open_first_engine
 from jobs.attempt import Attempt
 from jobs.queue import queue_job
 

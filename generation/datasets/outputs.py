@@ -14,7 +14,7 @@ from eliteplm.metrics.variety import is_looping
 from eliteplm.names import GOLD
 from eliteplm.readers import OutputRecord
 from eliteplm.wording import count
-from generation.datasets import OUTPUT_COLUMNS
+from generation.datasets.examples import OUTPUT_COLUMNS
 from generation.models import Dataset, Output, Run
 from workbench.json_lines import json_line
 from workbench.staging import (

@@ -1,0 +1,1 @@
+"""Data sets: their examples, and the outputs that systems wrote for them."""
