@@ -16,7 +16,7 @@ def installation():
         django.setup()
         from django.db import connection
 
-        from eliteplm_site.database import prepare_database
+        from eliteplm_site.operations.database import prepare_database
 
         prepare_database()
         connection.cursor().execute("PRAGMA synchronous = OFF")

@@ -14,9 +14,9 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 from eliteplm.names import MAX_LENGTH
-from eliteplm_site.api.access import create_token
+from eliteplm_site.accounts.roles import ROLES, role_of, set_role
+from eliteplm_site.accounts.tokens import create_token
 from eliteplm_site.models import Action, Token
-from eliteplm_site.roles import ROLES, role_of, set_role
 from workbench.pages import PagesAdmin, form_page, page, posted
 
 admin.site.unregister([User, Group])

@@ -10,13 +10,13 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
 
-from eliteplm_site import limiting
+from eliteplm_site.accounts import limits
 from eliteplm_site.api.conventions import error_body
 from eliteplm_site.models import Action
 
 logger = logging.getLogger("eliteplm.site")
 
-_LIMITED = {"admin:login": limiting.too_many_sign_ins, "blind:join": limiting.too_many_enrolments}
+_LIMITED = {"admin:login": limits.too_many_sign_ins, "blind:join": limits.too_many_enrolments}
 _DECISIONS = ("exclude", "restore", "erase", "revoke")
 
 
@@ -53,7 +53,7 @@ class Guards:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self._get_response(request)
         if request.method == "POST" and _route(request) == "admin:login" and response.status_code == 302:
-            limiting.forgive_sign_ins(request)
+            limits.forgive_sign_ins(request)
         if (
             request.path.startswith(("/admin/", "/api/"))
             and (kind := _kind_of(request, response))
@@ -67,7 +67,7 @@ class Guards:
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
         if request.method == "POST" and (too_many := _LIMITED.get(_route(request))) and too_many(request):
-            seconds = int(limiting.WINDOW.total_seconds())
+            seconds = int(limits.WINDOW.total_seconds())
             return _refuse(
                 request,
                 429,

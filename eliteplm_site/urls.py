@@ -3,16 +3,17 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
 from django.views import defaults
 
-from eliteplm_site import accounts, health
+from eliteplm_site.accounts import first_user
 from eliteplm_site.api.conventions import error_body
+from eliteplm_site.operations import health
 from workbench.upload_pages import review
 
 urlpatterns = [
-    path("", accounts.front_door),
+    path("", first_user.front_door),
     path("health/", health.alive, name="health"),
     path("ready/", health.ready, name="ready"),
-    path("setup/<str:token>/", accounts.setup, name="setup"),
-    path("sign-in/<str:token>/", accounts.sign_in, name="sign_in"),
+    path("setup/<str:token>/", first_user.setup, name="setup"),
+    path("sign-in/<str:token>/", first_user.sign_in, name="sign_in"),
     path("rate/", include("annotation.blind.urls")),
     path("admin/studies/study/<int:pk>/report/", include("reporting.urls")),
     path("admin/uploads/<uuid:key>/", admin.site.admin_view(review), name="upload"),

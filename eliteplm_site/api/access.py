@@ -1,7 +1,5 @@
 """Who may use the API. A token acts as its account, with the same permissions as in the admin."""
 
-import hashlib
-import secrets
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +8,7 @@ from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import BasePermission
 
-from eliteplm.names import check_name
+from eliteplm_site.accounts.tokens import digest_of
 from eliteplm_site.models import Token
 
 if TYPE_CHECKING:
@@ -19,22 +17,11 @@ if TYPE_CHECKING:
 _VERBS = {"create": "add", "destroy": "delete"}
 
 
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
-
-
-def create_token(user: Any, name: str) -> str:
-    """Returns the token itself, which cannot be had again."""
-    secret = f"ep_{secrets.token_urlsafe(32)}"
-    Token.objects.create(user=user, name=check_name(name, of="token"), digest=_digest(secret))
-    return secret
-
-
 class BearerToken(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[Any, Token]:
-        token = Token.objects.select_related("user").filter(digest=_digest(key), user__is_active=True).first()
+        token = Token.objects.select_related("user").filter(digest=digest_of(key), user__is_active=True).first()
         if token is None:
             raise AuthenticationFailed("This token is unknown or revoked.")
         if token.used_at is None or token.used_at < timezone.now() - timedelta(minutes=5):

@@ -81,7 +81,7 @@ def _use_demo_folder() -> None:
 def _django_command(name: str) -> click.Command:
     from django.core.management import execute_from_command_line
 
-    from eliteplm_site.database import prepare_database
+    from eliteplm_site.operations.database import prepare_database
 
     @click.command(name, add_help_option=False, context_settings={"ignore_unknown_options": True})
     @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)

@@ -9,7 +9,7 @@ from annotation.studies.crowd.payments import export_payments
 from annotation.studies.status import get_study
 from eliteplm.wording import count
 from eliteplm_site.cli.console import Group, choose_format, format_option, output_option, write
-from eliteplm_site.serving import site_address
+from eliteplm_site.operations.serving import site_address
 from reporting.exports.formats import FORMATS
 
 annotators = Group("annotators", help="Follow, exclude, erase and pay a study's annotators.")

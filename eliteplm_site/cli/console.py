@@ -12,8 +12,8 @@ from tqdm import tqdm
 
 from eliteplm.arguments import parse_pairs, split_names
 from eliteplm.errors import InputError
-from eliteplm_site.database import prepare_database
 from eliteplm_site.models import Action
+from eliteplm_site.operations.database import prepare_database
 from generation.models import Dataset, Job, Run
 from jobs.attempt import claim_job
 from reporting.exports.formats import FORMATS

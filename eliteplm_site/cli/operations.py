@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from eliteplm_site import backups, health
 from eliteplm_site.cli.console import Command, Unprepared
+from eliteplm_site.operations import backups, health
 
 
 @click.command()

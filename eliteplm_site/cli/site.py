@@ -6,9 +6,10 @@ import click
 from django.conf import settings
 
 from annotation.studies.crowd.invitations import link_of
-from eliteplm_site import accounts, serving
+from eliteplm_site.accounts import first_user
 from eliteplm_site.cli.console import Command, run_in_foreground, tell
 from eliteplm_site.demo.building import build_demo
+from eliteplm_site.operations import serving
 
 _port = click.option("--port", type=click.IntRange(1, 65535), default=8000, metavar="N", help="[default: 8000]")
 
@@ -32,8 +33,8 @@ def serve(**options: Any) -> None:
 
     def announce(url: str) -> None:
         click.echo(f"ElitePLM is running at {url}/ with its data in {settings.DATA_FOLDER}")
-        if not accounts.has_account():
-            click.echo(f"\nThere is no account yet. Make yours here:\n  {url}{accounts.setup_path()}\n")
+        if not first_user.has_account():
+            click.echo(f"\nThere is no account yet. Make yours here:\n  {url}{first_user.setup_path()}\n")
 
     serving.serve(on_ready=announce, **options)
 
@@ -50,7 +51,7 @@ def demo(port: int) -> None:
     def announce(url: str) -> None:
         click.echo(
             f"\nThe demo is running. Ctrl-C stops it.\n\n"
-            f"  Admin (signs you in):  {url}{accounts.sign_in_path(built.admin)}\n"
+            f"  Admin (signs you in):  {url}{first_user.sign_in_path(built.admin)}\n"
             f"  Annotator:             {link_of(built.annotator, url)}\n\n"
             "On the admin's home page, the study simulated-example has a finished report.\n"
         )

@@ -34,7 +34,7 @@ from eliteplm_site.cli.console import (
     write,
 )
 from eliteplm_site.cli.importing import run_import
-from eliteplm_site.serving import site_address
+from eliteplm_site.operations.serving import site_address
 from generation.datasets.examples import get_dataset
 from reporting.exports.formats import FORMATS, json_text
 

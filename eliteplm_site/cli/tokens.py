@@ -4,7 +4,7 @@ import click
 from django.contrib.auth.models import User
 
 from eliteplm.errors import InputError
-from eliteplm_site.api.access import create_token
+from eliteplm_site.accounts.tokens import create_token
 from eliteplm_site.cli.console import POSITIVE, Group
 from eliteplm_site.models import Token
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from eliteplm_site.api.access import create_token
+from eliteplm_site.accounts.tokens import create_token
 from evaluation.models import Evaluation, TaskData
 from generation.models import Job
 from jobs.attempt import claim_job

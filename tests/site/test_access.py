@@ -12,11 +12,11 @@ from django.urls import URLResolver, get_resolver
 
 from annotation.blind.models import Response
 from annotation.studies.crowd.invitations import open_link_of
-from eliteplm_site import limiting
-from eliteplm_site.api.access import create_token
+from eliteplm_site.accounts import limits
+from eliteplm_site.accounts.roles import role_of, set_role
+from eliteplm_site.accounts.tokens import create_token
 from eliteplm_site.logs import WithoutTokens
 from eliteplm_site.models import Action, Token
-from eliteplm_site.roles import role_of, set_role
 from generation.models import Tuning, Upload
 from jobs.queue import queue_job
 from tests.annotator import Annotator
@@ -135,7 +135,7 @@ def test_sign_in_is_limited_for_each_name_and_address(client, admin_user, settin
     def sign_in(password, name="admin", **headers):
         return client.post("/admin/login/", {"username": name, "password": password}, headers=headers).status_code
 
-    assert {sign_in("guess") for _ in range(limiting.SIGN_INS_FOR_A_NAME)} == {200}
+    assert {sign_in("guess") for _ in range(limits.SIGN_INS_FOR_A_NAME)} == {200}
     forged = {"X-Forwarded-For": "192.0.2.1"}
     assert (sign_in("password"), sign_in("password", **forged), sign_in("guess", "classmate")) == (429, 429, 200)
     settings.PROXIES = 1
@@ -143,8 +143,8 @@ def test_sign_in_is_limited_for_each_name_and_address(client, admin_user, settin
 
 
 def test_a_classroom_can_enrol_from_one_address_but_a_flood_cannot(monkeypatch):
-    assert limiting.ENROLMENTS >= 200
-    monkeypatch.setattr(limiting, "ENROLMENTS", 3)
+    assert limits.ENROLMENTS >= 200
+    monkeypatch.setattr(limits, "ENROLMENTS", 3)
     link = open_link_of(make_study(crowd={"open_link": True}), "")
     assert [Client().post(link, {"consent": "yes"}).status_code for _ in range(4)] == [302, 302, 302, 429]
 

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from eliteplm_site import accounts
+from eliteplm_site.accounts import first_user
 from generation.models import Dataset, Job, Upload
 from jobs.attempt import claim_job
 from tests.factories import join, make_dataset, make_study, rate_all
@@ -23,14 +23,14 @@ def test_the_tables_match_their_migrations(capsys):
 def test_the_setup_link_makes_one_administrator(client):
     assert "no account yet" in client.get("/").text
     assert client.post("/setup/guess/", {"username": "intruder", **PASSWORDS}).status_code == 403
-    assert "four steps" in client.post(accounts.setup_path(), {"username": "first", **PASSWORDS}, follow=True).text
-    client.post(accounts.setup_path(), {"username": "second", **PASSWORDS})
+    assert "four steps" in client.post(first_user.setup_path(), {"username": "first", **PASSWORDS}, follow=True).text
+    client.post(first_user.setup_path(), {"username": "second", **PASSWORDS})
     assert list(User.objects.values_list("username", "is_superuser")) == [("first", True)]
 
 
 def test_a_sign_in_link_opens_only_an_account_without_a_password(client, admin_user):
-    assert client.get(accounts.sign_in_path(admin_user)).status_code == 403
-    assert "four steps" in client.get(accounts.sign_in_path(User.objects.create_superuser("demo")), follow=True).text
+    assert client.get(first_user.sign_in_path(admin_user)).status_code == 403
+    assert "four steps" in client.get(first_user.sign_in_path(User.objects.create_superuser("demo")), follow=True).text
 
 
 def test_an_upload_is_previewed_and_its_columns_corrected_before_anything_is_stored(admin_client):

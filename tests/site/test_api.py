@@ -14,7 +14,7 @@ from django.core.management import call_command
 from rest_framework.test import APIClient
 from rest_framework.throttling import UserRateThrottle
 
-from eliteplm_site.api.access import create_token
+from eliteplm_site.accounts.tokens import create_token
 from eliteplm_site.models import Token
 from jobs.attempt import claim_job
 from tests.annotator import Annotator

@@ -14,7 +14,7 @@ from django.utils import timezone
 from filelock import FileLock
 
 from eliteplm.errors import InputError
-from eliteplm_site.roles import update_groups
+from eliteplm_site.accounts.roles import update_groups
 
 _ADVISORY_LOCK = 0x456C697465
 

@@ -16,7 +16,7 @@ from django.views.decorators.cache import never_cache
 from eliteplm.readers.limits import size
 from eliteplm.wording import count
 from eliteplm_site.celery import app
-from eliteplm_site.database import refuse_newer
+from eliteplm_site.operations.database import refuse_newer
 from generation.models import Worker
 from jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
 from jobs.queue import SILENCE

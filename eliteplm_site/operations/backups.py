@@ -27,7 +27,7 @@ from django.db.migrations.executor import MigrationExecutor
 from eliteplm import __version__
 from eliteplm.errors import InputError
 from eliteplm.readers.unpacking import reading
-from eliteplm_site.database import alone, prepare_database, refuse_newer
+from eliteplm_site.operations.database import alone, prepare_database, refuse_newer
 from generation.models import Tuning
 from workbench.staging import chunks, insert
 

@@ -1,0 +1,1 @@
+"""Who may come in: the first user, roles, API tokens and rate limits."""

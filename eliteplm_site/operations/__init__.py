@@ -1,0 +1,1 @@
+"""Running an installation: serve, check, upgrade, back up and restore it."""
