@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Protocol, Self
 
 from eliteplm.decoding import Settings
@@ -83,18 +82,3 @@ class Engine(Protocol):
         self, requests: Sequence[Request], done: Collection[tuple[str, int]] = ()
     ) -> Iterator[list[Generated]]:
         """Yield the results a batch at a time, in any order, leaving out the keys and samples in `done`."""
-
-
-def load_engine(plan: Plan, *, cache: Path | None = None) -> Engine:
-    """`cache` is the folder for converted models."""
-    if plan.engine == "endpoint":
-        from eliteplm.engines.endpoint_engine import EndpointEngine
-
-        return EndpointEngine(plan)
-    if plan.engine == "ctranslate2":
-        from eliteplm.engines.ctranslate2_engine import CTranslate2Engine
-
-        return CTranslate2Engine(plan, cache)
-    from eliteplm.engines.transformers_engine import TransformersEngine
-
-    return TransformersEngine(plan)

@@ -3,7 +3,8 @@
 from eliteplm.abilities.cases import MASK, Case
 from eliteplm.abilities.spec import built_in_tasks
 from eliteplm.abilities.trial import Trial
-from eliteplm.engines.interface import Request, load_engine
+from eliteplm.engines.choice import load_engine
+from eliteplm.engines.interface import Request
 from eliteplm.engines.planning import plan_run
 from eliteplm.engines.solvers.cloze import top_words
 from eliteplm.engines.solvers.language import LanguageModel

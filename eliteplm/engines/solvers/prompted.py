@@ -8,7 +8,8 @@ from scipy import special
 from eliteplm.abilities.cases import MASK, Case, Prediction
 from eliteplm.abilities.spec import TaskSpec
 from eliteplm.abilities.trial import CannotTake
-from eliteplm.engines.interface import Request, load_engine
+from eliteplm.engines.choice import load_engine
+from eliteplm.engines.interface import Request
 from eliteplm.engines.planning import plan_run
 from eliteplm.engines.solvers.language import LanguageModel, chances_of
 from eliteplm.engines.solvers.subject import MASKED, Subject
