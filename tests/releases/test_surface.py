@@ -5,6 +5,7 @@ from importlib import import_module
 import pytest
 from django.core.management import call_command
 
+from eliteplm.moved import MOVED
 from tests.releases import surface
 from tests.releases.release import RELEASES
 
@@ -30,3 +31,13 @@ def test_each_library_name_imports_from_where_it_was(release):
 
 def test_the_migrations_describe_the_models(release, db):
     call_command("makemigrations", check=True, dry_run=True)
+
+
+def test_a_name_that_moved_is_the_same_thing_in_both_places(release):
+    for old_place, new_places in MOVED.items():
+        old = import_module(old_place)
+        for new in map(import_module, new_places):
+            own = [name for name, thing in vars(new).items() if getattr(thing, "__module__", "") == new.__name__]
+            for name in own:
+                assert name.startswith("_") or getattr(old, name) is getattr(new, name), f"{old_place}.{name}"
+        assert not hasattr(old, "never_there")
