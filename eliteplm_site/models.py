@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from eliteplm.names import MAX_LENGTH
+from workbench.models import LoggedAction
 
 
 class Token(models.Model):
@@ -22,19 +23,13 @@ class Token(models.Model):
         return self.name
 
 
-class Action(models.Model):
-    """An export, a deletion, or a decision about an annotator."""
-
-    at = models.DateTimeField(auto_now_add=True)
-    by = models.CharField(max_length=MAX_LENGTH)
-    kind = models.CharField(max_length=40)
-    subject = models.TextField()
+class Action(LoggedAction):
+    """The log, under the name that its page and its permissions have."""
 
     class Meta:
-        verbose_name, verbose_name_plural = "logged action", "log"
-
-    def __str__(self) -> str:
-        return f"{self.kind}: {self.subject}"
+        proxy = True
+        verbose_name = "logged action"
+        verbose_name_plural = "log"
 
 
 class Tries(models.Model):

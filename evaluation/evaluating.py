@@ -33,8 +33,8 @@ from evaluation.importing import get_data
 from evaluation.launching import check_revision
 from evaluation.models import Evaluation, StoredPrediction, WordList
 from generation.model_names import folder_or_name
-from generation.models import Job
 from jobs.attempt import Attempt
+from jobs.models import Job
 
 _BATCH = 128
 _REPORT_SECONDS = 1

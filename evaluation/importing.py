@@ -22,9 +22,10 @@ from eliteplm.readers import InputFile
 from eliteplm.readers.rows import Row
 from eliteplm.wording import count
 from evaluation.models import StoredCase, TaskData, WordList
-from generation.models import Job, Upload
 from jobs.attempt import Attempt
+from jobs.models import Job
 from jobs.queue import queue_job
+from workbench.models import Upload
 from workbench.staging import chunks, delete_in_steps, hidden_name, insert, short_transaction, staging
 from workbench.uploads import check_hub_name, keep_files
 

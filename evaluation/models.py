@@ -9,7 +9,8 @@ from eliteplm.abilities.scoring import LABELS
 from eliteplm.names import MAX_LENGTH
 from eliteplm.stats import Estimate
 from eliteplm.stats.estimate import NOT_APPLICABLE
-from generation.models import Job, Tuning
+from generation.models import Tuning
+from jobs.models import Job
 from workbench.staging import Visible
 
 

@@ -9,8 +9,8 @@ from eliteplm.abilities import MASK
 from eliteplm.abilities.trial import CannotTake
 from eliteplm.errors import InputError
 from generation.model_names import check_open_to_the_web, folder_or_name, locate_model
-from generation.models import Job
 from jobs.attempt import Attempt
+from jobs.models import Job
 from jobs.queue import queue_job
 
 GAMES = {"fill": "Fill a blank", "answer": "Answer a question", "continue": "Continue a text"}

@@ -1,4 +1,4 @@
-"""The tables behind data sets, runs, outputs, scores, fine-tuned models and jobs."""
+"""The tables behind data sets, runs, outputs, scores and fine-tuned models."""
 
 import uuid
 from pathlib import Path
@@ -8,6 +8,7 @@ from django.db import models
 
 from eliteplm.names import MAX_LENGTH, system_label
 from eliteplm.tasks import TASKS
+from jobs.models import Job
 from workbench.staging import Visible
 
 
@@ -20,7 +21,7 @@ class Dataset(models.Model):
     # Chosen once from all the references, so that every system is scored alike.
     tokenizer = models.CharField(max_length=20)
     digest = models.CharField(max_length=64)
-    bertscore_job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="+")
+    bertscore_job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField("imported", auto_now_add=True)
     staged_at = models.DateTimeField(null=True)  # set only while it is being imported
 
@@ -50,46 +51,6 @@ class Example(models.Model):
 
     def __str__(self) -> str:
         return self.key
-
-
-class Job(models.Model):
-    """The record of a piece of long work. A Celery message only says that the row is worth a look."""
-
-    FOREGROUND = "a command"
-
-    class Status(models.TextChoices):
-        QUEUED = "queued"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
-        CANCELLED = "cancelled"
-
-    kind = models.CharField(max_length=40)
-    arguments = models.JSONField(default=dict)
-    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
-    # Raised by every claim. A process may write only while the number is still its own.
-    attempt = models.PositiveIntegerField(default=0)
-    # The name of the worker that last took it, or `FOREGROUND`.
-    worker = models.CharField(max_length=300, blank=True)
-    crashes = models.PositiveSmallIntegerField(default=0)
-    cancel_requested = models.BooleanField(default=False)
-    stage = models.CharField(max_length=100, blank=True)
-    done = models.PositiveIntegerField(default=0)
-    total = models.PositiveIntegerField(default=0)
-    seconds_left = models.FloatField(null=True)
-    error = models.TextField(blank=True)
-    result = models.JSONField(default=dict)
-    # The job that this one helps, on another worker.
-    leader = models.ForeignKey("self", models.CASCADE, null=True, related_name="helpers")
-    # The last heartbeat of a running job, or the last dispatch of a queued one.
-    seen_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"{self.kind} job {self.pk}"
-
-    @property
-    def is_active(self) -> bool:
-        return self.status in (Job.Status.QUEUED, Job.Status.RUNNING)
 
 
 class Run(models.Model):
@@ -224,32 +185,3 @@ class Tuning(models.Model):
     def best(self) -> dict[str, float] | None:
         """The checkpoint that is kept. The untrained model, at step 0, is not one."""
         return min((each for each in self.losses if each["step"]), key=lambda each: each["validation"], default=None)
-
-
-class Upload(models.Model):
-    """Files that wait to be imported, with the choices made so far. They are deleted once that is done."""
-
-    key = models.UUIDField(default=uuid.uuid4, unique=True)
-    kind = models.CharField(max_length=20)
-    names = models.JSONField(default=dict)
-    options = models.JSONField(default=dict)
-    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="upload")
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    def __str__(self) -> str:
-        return ", ".join(self.names.values()) or self.kind
-
-    @property
-    def folder(self) -> Path:
-        return Path(settings.DATA_FOLDER) / "uploads" / self.key.hex
-
-
-class Worker(models.Model):
-    """When a worker was last alive. Only health checks read it."""
-
-    name = models.CharField(max_length=300, unique=True)
-    queues = models.JSONField(default=list)
-    seen_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return self.name

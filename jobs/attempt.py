@@ -14,8 +14,8 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from eliteplm.errors import InputError
-from generation.models import Job
 from jobs.kinds import KINDS
+from jobs.models import Job
 
 logger = logging.getLogger("eliteplm.jobs")
 

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
-from generation.models import Job
 from jobs.kinds import KINDS
+from jobs.models import Job
 
 TASK_NAME = "eliteplm.run_job"
 SILENCE = timedelta(seconds=45)

@@ -13,9 +13,9 @@ from celery import shared_task, signals
 from django.db import connection
 from django.utils import timezone
 
-from generation.models import Worker
 from jobs.attempt import NO_DATABASE, claim_job
 from jobs.kinds import MODEL_QUEUE
+from jobs.models import Worker
 from jobs.queue import TASK_NAME, recover_job, recover_jobs_of, sweep
 from jobs.tether import start_tethered
 

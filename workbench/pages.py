@@ -18,7 +18,7 @@ from unfold.admin import ModelAdmin
 from eliteplm.arguments import parse_pairs
 from eliteplm.errors import InputError
 from eliteplm.readers import InputFile
-from generation.models import Job
+from jobs.models import Job
 from workbench.staging import chunks
 
 View = Callable[..., HttpResponseBase]

@@ -11,8 +11,9 @@ from django.shortcuts import get_object_or_404, redirect
 
 from eliteplm.readers.rows import NO_COLUMN
 from generation.importers import IMPORTERS
-from generation.models import Job, Upload
+from jobs.models import Job
 from jobs.queue import cancel_job
+from workbench.models import Upload
 from workbench.pages import form_page, job_status, page, posted
 from workbench.uploads import keep_upload, preview_upload, start_import
 

@@ -16,11 +16,12 @@ from eliteplm.errors import InputError
 from eliteplm.readers import InputFile
 from eliteplm.readers.columnar import PRESETS
 from generation.importers import IMPORTERS
-from generation.models import Job, Upload
 from generation.scores.storage import queue_scoring
 from jobs.attempt import Attempt, claim_job
+from jobs.models import Job
 from jobs.queue import queue_job
 from workbench.importers import Files
+from workbench.models import Upload
 
 _KEPT = timedelta(days=1)
 _SMALL_BYTES = 500_000

@@ -5,7 +5,8 @@ from django.db import models
 from annotation.blind.models import Campaign, Candidate
 from eliteplm.design import Design
 from eliteplm.names import MAX_LENGTH
-from generation.models import Dataset, Job, Output
+from generation.models import Dataset, Output
+from jobs.models import Job
 from workbench.staging import Visible
 
 

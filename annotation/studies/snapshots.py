@@ -9,8 +9,8 @@ from django.utils.module_loading import import_string
 
 from annotation.blind.models import Response
 from annotation.studies.models import Snapshot, Study
-from generation.models import Job
 from jobs.attempt import Attempt
+from jobs.models import Job
 from jobs.queue import queue_job
 
 LARGE = 20_000

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from eliteplm.tables import Table
 from eliteplm_site.api.conventions import Input
 from eliteplm_site.api.shapes import JobSerializer
-from generation.models import Job
+from jobs.models import Job
 from reporting.exports.formats import FORMATS
 from workbench.pages import download
 from workbench.uploads import keep_upload, start_import

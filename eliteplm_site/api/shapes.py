@@ -6,7 +6,8 @@ from rest_framework import serializers
 
 from annotation.studies.models import Event, Study
 from annotation.studies.status import completion_of
-from generation.models import Dataset, Example, Job, Output, Run, Tuning
+from generation.models import Dataset, Example, Output, Run, Tuning
+from jobs.models import Job
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):

@@ -19,12 +19,13 @@ from generation.datasets.examples import export_dataset, get_dataset
 from generation.datasets.outputs import export_outputs
 from generation.importers import IMPORTERS
 from generation.model_names import check_open_to_the_web, folder_or_name
-from generation.models import Dataset, Job, Output, Run, Tuning
+from generation.models import Dataset, Output, Run, Tuning
 from generation.runs.launch import Requests, RunRequest, expand_grid, from_the_web, launch_batch, resume_run
 from generation.runs.preview import queue_preview
 from generation.scores.bertscore import queue_bertscore
 from generation.scores.table import dataset_scores
 from generation.tuning.launch import delete_tuning, launch_tuning, resume_tuning
+from jobs.models import Job
 from jobs.queue import cancel_job
 from workbench.pages import stream
 

@@ -14,8 +14,9 @@ from eliteplm.arguments import parse_pairs, split_names
 from eliteplm.errors import InputError
 from eliteplm_site.models import Action
 from eliteplm_site.operations.database import prepare_database
-from generation.models import Dataset, Job, Run
+from generation.models import Dataset, Run
 from jobs.attempt import claim_job
+from jobs.models import Job
 from reporting.exports.formats import FORMATS
 from reporting.exports.plots import MEDIA_TYPES
 

@@ -15,8 +15,9 @@ from eliteplm.names import GOLD
 from eliteplm.readers import InputFile, read_examples
 from eliteplm_site.demo.raters import simulate_ratings
 from generation.datasets.examples import import_dataset
-from generation.models import Dataset, Job, Run
+from generation.models import Dataset, Run
 from generation.runs.launch import RunRequest, launch_run
+from jobs.models import Job
 
 MODELS = {"flan-t5-small": "google/flan-t5-small", "SmolLM2-135M": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 SAMPLES = {

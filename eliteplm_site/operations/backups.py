@@ -127,7 +127,8 @@ def restore(source: Path) -> int:
             refuse_newer(executor.loader, applied, str(source))
             _check_empty()
             latest = list(dict(sorted(applied)).items())
-            executor.migrate(latest)
+            newer_apps = executor.loader.migrated_apps - {app for app, _ in latest}
+            executor.migrate([*latest, *((app, None) for app in newer_apps)])
             with transaction.atomic():
                 _load(archive, manifest, _tables(executor.loader.project_state(latest).apps))
                 _copy_files(archive)

@@ -17,8 +17,8 @@ from eliteplm.readers.limits import size
 from eliteplm.wording import count
 from eliteplm_site.celery import app
 from eliteplm_site.operations.database import refuse_newer
-from generation.models import Worker
 from jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
+from jobs.models import Worker
 from jobs.queue import SILENCE
 
 OK, WARNING, FAILED = "ok", "warning", "failed"

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 
 from evaluation.admin.forms import PlayForm
 from evaluation.playground import GAMES, queue_play
-from generation.models import Job
+from jobs.models import Job
 from workbench.pages import form_page, page, posted
 
 _EXAMPLES = {

@@ -9,7 +9,7 @@ from evaluation.admin.forms import ImportForm
 from evaluation.importing import queue_import
 from evaluation.models import TaskData
 from evaluation.results import comparison_table, score_table
-from generation.models import Job
+from jobs.models import Job
 from workbench.pages import PagesAdmin, form_page, job_status, page, posted
 
 

@@ -10,8 +10,9 @@ from eliteplm.engines import ENGINES, PRECISIONS
 from eliteplm.names import MAX_LENGTH
 from eliteplm.readers.columnar import PRESETS
 from eliteplm.tasks import TASKS
-from generation.models import Dataset, Job, Tuning
+from generation.models import Dataset, Tuning
 from generation.runs.launch import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid, from_the_web
+from jobs.models import Job
 from workbench.pages import PairsField
 
 SUGGESTED_MODELS = {

@@ -15,10 +15,11 @@ from eliteplm.metrics import metric_label
 from eliteplm.metrics.catalogue import BUILT_IN, DESCRIPTIVE, in_metric_order
 from generation.admin.forms import LaunchForm
 from generation.datasets.outputs import export_outputs, tally
-from generation.models import Dataset, Job, Run
+from generation.models import Dataset, Run
 from generation.runs.launch import launch_batch, resume_run
 from generation.runs.preview import queue_preview
 from generation.scores.storage import as_scores
+from jobs.models import Job
 from jobs.queue import cancel_job
 from workbench.pages import PagesAdmin, form_page, job_status, page, posted, stream
 

@@ -15,8 +15,9 @@ from django.views.decorators.http import require_POST
 from eliteplm.names import MAX_LENGTH
 from eliteplm.tuning import Recipe
 from generation.model_names import check_open_to_the_web
-from generation.models import Dataset, Job, Tuning
+from generation.models import Dataset, Tuning
 from generation.tuning.launch import delete_tuning, launch_tuning, resume_tuning
+from jobs.models import Job
 from jobs.queue import cancel_job
 from workbench.pages import PagesAdmin, form_page, page, posted
 

@@ -3,8 +3,9 @@
 from django.db import transaction
 from django.db.models import Count, F, Q
 
-from generation.models import Job, Part, Run
+from generation.models import Part, Run
 from jobs.attempt import Attempt
+from jobs.models import Job
 
 # Enough texts for an engine to group those of like length, and few enough to keep memory flat.
 _TEXTS = 128

@@ -7,10 +7,11 @@ from typing import Any
 from django.utils import timezone
 
 from eliteplm.engines import Request
-from generation.models import Dataset, Job
+from generation.models import Dataset
 from generation.runs.launch import RunRequest
 from generation.runs.writer import open_first_engine
 from jobs.attempt import Attempt
+from jobs.models import Job
 from jobs.queue import queue_job
 
 EXAMPLES = 3

@@ -17,11 +17,12 @@ from eliteplm.engines import Engine, Plan, Request, load_engine
 from eliteplm.engines.interface import NotConvertible
 from eliteplm.errors import InputError
 from generation.datasets.outputs import new_output
-from generation.models import Job, Output, Part, Run
+from generation.models import Output, Part, Run
 from generation.runs.launch import RunRequest, warnings_for
 from generation.runs.parts import claim_part, examples_wanted, list_parts, part_size
 from generation.scores.storage import score_run
 from jobs.attempt import Attempt, Cancelled
+from jobs.models import Job
 from jobs.queue import cancel_job, queue_job
 
 _WAIT_SECONDS = 1

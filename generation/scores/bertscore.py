@@ -7,9 +7,10 @@ from django.db import transaction
 from eliteplm.errors import InputError
 from eliteplm.metrics import Scores
 from generation.model_names import locate_model
-from generation.models import Dataset, Job, Output, Run
+from generation.models import Dataset, Output, Run
 from generation.scores.storage import as_scores, store_scores
 from jobs.attempt import Attempt
+from jobs.models import Job
 from jobs.queue import queue_job
 
 DEFAULT_MODEL = "FacebookAI/roberta-large"

@@ -15,8 +15,8 @@ from annotation.studies.crowd import exclusions
 from annotation.studies.design.publication import change_design, create_study, extend_study
 from annotation.studies.status import close_study, completion_of, open_study
 from eliteplm.errors import InputError
-from generation.models import Job
 from jobs.attempt import claim_job
+from jobs.models import Job
 from tests.annotator import Annotator
 from tests.factories import add_outputs, answers, at_once, join, make_dataset, make_study, rate_all
 

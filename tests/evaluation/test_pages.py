@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from eliteplm_site.accounts.tokens import create_token
 from evaluation.models import Evaluation, TaskData
-from generation.models import Job
 from jobs.attempt import claim_job
+from jobs.models import Job
 from tests import toy_tasks
 
 EVALUATIONS = "/admin/evaluation/evaluation/"

@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from eliteplm.errors import InputError
 from eliteplm.readers import ExampleRecord
-from generation.models import Job, Run
+from generation.models import Run
 from generation.runs import parts, writer
 from generation.runs.launch import RunRequest, launch_run, resume_run
 from jobs import queue
 from jobs.attempt import Superseded, claim_job
+from jobs.models import Job
 from tests.factories import at_once, make_dataset
 from tests.tiny_models import text
 

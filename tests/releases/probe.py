@@ -40,8 +40,8 @@ def follow_links(links):
 
 
 def run_jobs():
-    from generation.models import Job
     from jobs.attempt import claim_job
+    from jobs.models import Job
 
     queued = list(Job.objects.filter(status="queued").order_by("pk"))
     # A run dismisses the helpers that are still waiting, so they go first.

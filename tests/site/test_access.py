@@ -17,10 +17,11 @@ from eliteplm_site.accounts.roles import role_of, set_role
 from eliteplm_site.accounts.tokens import create_token
 from eliteplm_site.logs import WithoutTokens
 from eliteplm_site.models import Action, Token
-from generation.models import Tuning, Upload
+from generation.models import Tuning
 from jobs.queue import queue_job
 from tests.annotator import Annotator
 from tests.factories import make_dataset, make_study
+from workbench.models import Upload
 
 pytestmark = pytest.mark.django_db
 

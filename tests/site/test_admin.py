@@ -6,9 +6,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from eliteplm_site.accounts import first_user
-from generation.models import Dataset, Job, Upload
+from generation.models import Dataset
 from jobs.attempt import claim_job
+from jobs.models import Job
 from tests.factories import join, make_dataset, make_study, rate_all
+from workbench.models import Upload
 
 pytestmark = pytest.mark.django_db
 

@@ -15,8 +15,8 @@ from annotation.studies.crowd import exclusions
 from annotation.studies.models import Snapshot
 from benchmarks import faults
 from benchmarks.servers import Site
-from generation.models import Job
 from jobs.attempt import claim_job
+from jobs.models import Job
 from tests.annotator import Annotator
 from tests.factories import join, make_study, rate_all
 from tests.needs import need

@@ -21,8 +21,8 @@ from eliteplm.stats import Scale, compare_systems
 from eliteplm.stats.sequential import Allowance, clear_winner, contenders, planned_shares
 from eliteplm.stats.uncertainty import MIN_RATERS
 from eliteplm.wording import listing
-from generation.models import Job
 from jobs.attempt import Attempt
+from jobs.models import Job
 from jobs.queue import queue_job
 
 QUICK = 3000
