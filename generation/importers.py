@@ -1,6 +1,7 @@
-"""Each kind of file that can be imported, behind one interface for the command line, the admin and the API."""
+"""Data sets, outputs and scores, as kinds of import."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from eliteplm.errors import InputError
 from eliteplm.readers import ExampleRecord, OutputRecord, read_scores
@@ -11,8 +12,8 @@ from eliteplm.readers.outputs import each_output
 from eliteplm.wording import count
 from generation.datasets.examples import get_dataset, import_dataset
 from generation.datasets.outputs import describe_import, example_keys, import_outputs
-from generation.scores.storage import import_scores, output_keys
-from workbench.importers import Files, Imported, Importer, Options
+from generation.scores.storage import import_scores, output_keys, queue_scoring, score_run
+from workbench.importers import Files, FollowUp, Imported, Importer, Options
 from workbench.staging import Progress
 
 
@@ -58,7 +59,7 @@ def _store_outputs(files: Files, options: Options, progress: Progress) -> Import
     return Imported(
         "\n".join(describe_import(*each) for each in results),
         dataset.pk,
-        unscored=[run for run, added in results if added],
+        follow_ups=[FollowUp(partial(score_run, run), partial(queue_scoring, run)) for run, added in results if added],
     )
 
 
@@ -90,13 +91,17 @@ def _store_scores(files: Files, options: Options, progress: Progress) -> Importe
     )
 
 
-# The studies app adds its own.
-IMPORTERS = {
-    "dataset": Importer("generation.add_dataset", lambda *given: map(vars, _examples(*given)), _store_dataset),
-    "outputs": Importer(
-        "generation.change_dataset",
-        lambda *given: ({"id": each.id, "system": each.system, "text": each.text} for each in _outputs(*given)),
-        _store_outputs,
-    ),
-    "scores": Importer("generation.change_dataset", _preview_scores, _store_scores),
-}
+def _preview_dataset(files: Files, options: Options) -> Iterator[dict[str, object]]:
+    return map(vars, _examples(files, options))
+
+
+def _preview_outputs(files: Files, options: Options) -> Iterator[dict[str, str]]:
+    for output in _outputs(files, options):
+        yield {"id": output.id, "system": output.system, "text": output.text}
+
+
+_DATASET_PAGE = "admin:generation_dataset_change"
+
+DATASET = Importer("generation.add_dataset", _preview_dataset, _store_dataset, _DATASET_PAGE)
+OUTPUTS = Importer("generation.change_dataset", _preview_outputs, _store_outputs, _DATASET_PAGE)
+SCORES = Importer("generation.change_dataset", _preview_scores, _store_scores, _DATASET_PAGE)

@@ -1,6 +1,8 @@
-"""The kinds of job: the function that does each, and the queue that it waits in."""
+"""The kinds of job. Each app registers its own when it is ready."""
 
 from dataclasses import dataclass
+
+from eliteplm.registry import Registry
 
 MODEL_QUEUE = "models"
 QUICK_QUEUE = "quick"
@@ -9,20 +11,11 @@ QUICK_QUEUE = "quick"
 @dataclass(frozen=True)
 class Kind:
     handler: str
+    """The path of the function that does it. It is imported only in the job's own process, as it may load torch."""
     queue: str
+    permission: str = ""
+    """What cancelling it takes, if that is not the usual."""
 
 
-KINDS = {
-    "generate": Kind("generation.runs.writer.execute", MODEL_QUEUE),
-    "generate-part": Kind("generation.runs.writer.assist", MODEL_QUEUE),
-    "train": Kind("generation.tuning.launch.execute", MODEL_QUEUE),
-    "preview": Kind("generation.runs.preview.execute", QUICK_QUEUE),
-    "bertscore": Kind("generation.scores.bertscore.execute", MODEL_QUEUE),
-    "import": Kind("workbench.uploads.execute", QUICK_QUEUE),
-    "analyse": Kind("annotation.studies.snapshots.execute", QUICK_QUEUE),
-    "steer": Kind("annotation.studies.adaptive.decisions.execute", QUICK_QUEUE),
-    "evaluate": Kind("evaluation.evaluating.execute", MODEL_QUEUE),
-    "import-tasks": Kind("evaluation.importing.execute", QUICK_QUEUE),
-    "playground": Kind("evaluation.playground.execute", QUICK_QUEUE),
-    "score": Kind("generation.scores.storage.execute", QUICK_QUEUE),
-}
+# A row holds the name alone, so a handler can move. The name and the handler's arguments cannot change.
+KINDS: Registry[Kind] = Registry("kind of job")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from eliteplm.readers import InputFile
-from generation.models import Run
+from eliteplm.registry import Registry
 from workbench.staging import Progress
 
 Options = Mapping[str, Any]
@@ -18,7 +18,17 @@ class Files:
 
     @property
     def notes(self) -> list[str]:
-        return self.file.notes + (self.references.notes if self.references else [])
+        if self.references is None:
+            return list(self.file.notes)
+        return self.file.notes + self.references.notes
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """Work that an import makes necessary. A command does it at once, and a job queues it."""
+
+    do: Callable[[], None]
+    queue: Callable[[], None]
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,7 @@ class Imported:
     message: str
     dataset: int | None = None
     study: int | None = None
-    unscored: list[Run] = field(default_factory=list)
+    follow_ups: list[FollowUp] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -35,3 +45,9 @@ class Importer:
     preview: Callable[[Files, Options], Iterable[Mapping[str, object]]]
     """What would be stored, a row at a time."""
     store: Callable[[Files, Options, Progress], Imported]
+    result_page: str
+    """The name of the route that shows what was imported. It takes the study's id, or else the data set's."""
+
+
+# Each app registers its own when it is ready.
+IMPORTERS: Registry[Importer] = Registry("kind of import")

@@ -10,9 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from eliteplm.readers.rows import NO_COLUMN
-from generation.importers import IMPORTERS
 from jobs.models import Job
 from jobs.queue import cancel_job
+from workbench.importers import IMPORTERS
 from workbench.models import Upload
 from workbench.pages import form_page, job_status, page, posted
 from workbench.uploads import keep_upload, preview_upload, start_import
@@ -45,12 +45,7 @@ def review(request: HttpRequest, key: UUID) -> HttpResponse:
         messages.success(request, job.result["message"])
         for note in job.result["notes"]:
             messages.warning(request, note)
-        study = job.result["study"]
-        return (
-            redirect("reporting:report", study)
-            if study
-            else redirect("admin:generation_dataset_change", job.result["dataset"])
-        )
+        return redirect(IMPORTERS[upload.kind].result_page, job.result["study"] or job.result["dataset"])
     if request.method == "POST":
         if not (job and job.is_active):
             _take_choices(request, upload)

@@ -15,12 +15,10 @@ from django.utils import timezone
 from eliteplm.errors import InputError
 from eliteplm.readers import InputFile
 from eliteplm.readers.columnar import PRESETS
-from generation.importers import IMPORTERS
-from generation.scores.storage import queue_scoring
 from jobs.attempt import Attempt, claim_job
 from jobs.models import Job
 from jobs.queue import queue_job
-from workbench.importers import Files
+from workbench.importers import IMPORTERS, Files
 from workbench.models import Upload
 
 _KEPT = timedelta(days=1)
@@ -131,7 +129,7 @@ def execute(attempt: Attempt, *, upload_id: int) -> None:
     imported = IMPORTERS[upload.kind].store(files, upload.options, progress)
     result = {"message": imported.message, "notes": files.notes, "dataset": imported.dataset, "study": imported.study}
     with attempt.storing(result=result, done=0, total=0):
-        for run in imported.unscored:
-            queue_scoring(run)
+        for follow_up in imported.follow_ups:
+            follow_up.queue()
         attempt.end(Job.Status.DONE)
     shutil.rmtree(upload.folder, ignore_errors=True)

@@ -1,5 +1,7 @@
 from django.apps import AppConfig
 
+from jobs.kinds import KINDS, QUICK_QUEUE, Kind
+
 
 class StudiesConfig(AppConfig):
     name = "annotation.studies"
@@ -7,8 +9,13 @@ class StudiesConfig(AppConfig):
     def ready(self) -> None:
         from annotation.blind.answering import milestone_reached
         from annotation.studies.adaptive.decisions import at_milestone
-        from annotation.studies.results.importers import STUDY_IMPORTERS
-        from generation.importers import IMPORTERS
+        from annotation.studies.results import importers
+        from workbench.importers import IMPORTERS
 
-        IMPORTERS.update(STUDY_IMPORTERS)
+        IMPORTERS.register("ratings", importers.RATINGS)
+        IMPORTERS.register("bundle", importers.BUNDLE)
+
+        KINDS.register("analyse", Kind("annotation.studies.snapshots.execute", QUICK_QUEUE))
+        KINDS.register("steer", Kind("annotation.studies.adaptive.decisions.execute", QUICK_QUEUE))
+
         milestone_reached.connect(at_milestone)

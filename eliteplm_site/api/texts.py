@@ -17,7 +17,6 @@ from eliteplm_site.api.base import Resource, accepted, gives_a_file, importing, 
 from generation.admin.tunings import as_download
 from generation.datasets.examples import export_dataset, get_dataset
 from generation.datasets.outputs import export_outputs
-from generation.importers import IMPORTERS
 from generation.model_names import check_open_to_the_web, folder_or_name
 from generation.models import Dataset, Output, Run, Tuning
 from generation.runs.launch import Requests, RunRequest, expand_grid, from_the_web, launch_batch, resume_run
@@ -25,8 +24,10 @@ from generation.runs.preview import queue_preview
 from generation.scores.bertscore import queue_bertscore
 from generation.scores.table import dataset_scores
 from generation.tuning.launch import delete_tuning, launch_tuning, resume_tuning
+from jobs.kinds import KINDS
 from jobs.models import Job
 from jobs.queue import cancel_job
+from workbench.importers import IMPORTERS
 from workbench.pages import stream
 
 
@@ -195,9 +196,7 @@ class Jobs(Resource):
     def cancel(self, request: Request, pk: str) -> Response:
         """A queued job stops at once, and a running one after its current step."""
         job, user = self.get_object(), request.user
-        needed = {"train": "generation.change_tuning", "bertscore": "generation.change_dataset"}.get(
-            job.kind, "generation.change_run"
-        )
+        needed = KINDS[job.kind].permission or "generation.change_run"
         if not user.has_perm(IMPORTERS[job.upload.kind].permission if hasattr(job, "upload") else needed):
             raise PermissionDenied
         cancel_job(job)

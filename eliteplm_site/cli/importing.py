@@ -9,9 +9,7 @@ from tqdm import tqdm
 
 from eliteplm.readers import InputFile
 from eliteplm_site.cli.console import pairs_option, tell
-from generation.importers import IMPORTERS
-from generation.scores.storage import score_run
-from workbench.importers import Files
+from workbench.importers import IMPORTERS, Files
 
 
 def file_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -40,6 +38,6 @@ def run_import(
         imported = IMPORTERS[kind].store(files, options, progress)
     for note in files.notes:
         tell(f"Note: {note}")
-    for run in imported.unscored:
-        score_run(run)
+    for follow_up in imported.follow_ups:
+        follow_up.do()
     click.echo(imported.message)

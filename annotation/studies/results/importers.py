@@ -55,7 +55,5 @@ def _store_bundle(files: Files, options: Options, progress: Progress) -> Importe
     return Imported(f"Imported {study.name!r}.", study=study.pk)
 
 
-STUDY_IMPORTERS = {
-    "ratings": Importer("studies.add_study", _preview_ratings, _store_ratings),
-    "bundle": Importer("studies.add_study", _preview_bundle, _store_bundle),
-}
+RATINGS = Importer("studies.add_study", _preview_ratings, _store_ratings, "reporting:report")
+BUNDLE = Importer("studies.add_study", _preview_bundle, _store_bundle, "reporting:report")
