@@ -80,7 +80,7 @@ MOVED: dict[str, list[str]] = {
     "generation.scoring": ["generation.scores.storage"],
     "generation.staging": ["workbench.staging"],
     "generation.tuning": ["generation.tuning.launch"],
-    "generation.uploads": ["workbench.uploads"],
+    "generation.uploads": ["workbench.uploads", "workbench.folders"],
 }
 
 

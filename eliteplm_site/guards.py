@@ -13,6 +13,7 @@ from django.template.loader import render_to_string
 from eliteplm_site.accounts import limits
 from eliteplm_site.api.conventions import error_body
 from eliteplm_site.models import Action
+from workbench.asker import asked_by
 
 logger = logging.getLogger("eliteplm.site")
 
@@ -51,7 +52,8 @@ class Guards:
         self._get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response = self._get_response(request)
+        with asked_by(request):
+            response = self._get_response(request)
         if request.method == "POST" and _route(request) == "admin:login" and response.status_code == 302:
             limits.forgive_sign_ins(request)
         if (

@@ -25,9 +25,10 @@ from evaluation.models import StoredCase, TaskData, WordList
 from jobs.attempt import Attempt
 from jobs.models import Job
 from jobs.queue import queue_job
+from workbench.folders import check_hub_name
 from workbench.models import Upload
 from workbench.staging import chunks, delete_in_steps, hidden_name, insert, short_transaction, staging
-from workbench.uploads import check_hub_name, keep_files
+from workbench.uploads import keep_files
 
 GROUPS = ("all", *ABILITIES)
 

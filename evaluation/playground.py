@@ -8,7 +8,7 @@ from django.utils import timezone
 from eliteplm.abilities import MASK
 from eliteplm.abilities.trial import CannotTake
 from eliteplm.errors import InputError
-from generation.model_names import check_open_to_the_web, folder_or_name, locate_model
+from generation.model_names import folder_or_name, locate_model
 from jobs.attempt import Attempt
 from jobs.models import Job
 from jobs.queue import queue_job
@@ -18,7 +18,6 @@ _KEPT = timedelta(days=1)
 
 
 def queue_play(*, game: str, model: str, text: str, question: str = "") -> Job:
-    check_open_to_the_web(model)
     if game == "fill" and text.count(MASK) != 1:
         raise InputError(f"Write {MASK} once, where the word is missing.")
     if game == "answer" and not question.strip():

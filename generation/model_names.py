@@ -1,33 +1,26 @@
 """What a model's name stands for."""
 
-import os
 from pathlib import Path
-
-from django.conf import settings
 
 from eliteplm.errors import InputError
 from generation.models import Tuning
+from workbench.folders import check_model_folder
 
 
 def locate_model(model: str, *, remote: bool = False) -> str:
-    """A name as it is, or a folder's full path: a worker has another working folder than the user."""
-    if not (model := model.strip()) or not model.isprintable() or len(model) > 250:
+    """A name as it is, or a folder's full path: a worker has another working folder than the user.
+
+    Every model that a user names comes through here, which is where a request is kept to the folders open to it.
+    """
+    model = model.strip()
+    if not model or not model.isprintable() or len(model) > 250:
         raise InputError(f"{model[:60]!r} is neither a model's name nor a folder.")
     if remote or folder_or_name(model) != model:
         return model
     folder = Path(model).expanduser() if model.startswith("~/") else Path(model)
-    return str(folder.resolve()) if folder.is_dir() else model
-
-
-def check_open_to_the_web(model: str) -> None:
-    """The command line may name any folder. A page or the API may name only those that the operator has opened."""
-    located = locate_model(model)
-    if located.startswith(("/", ".", "~")) or located.count("/") > 1:
-        folder = Path(os.path.normpath(located))
-        if not any(folder.is_relative_to(allowed) for allowed in settings.MODEL_FOLDERS):
-            raise InputError(
-                f"{model} is not a hub name, or in a folder that the operator lists in ELITEPLM_MODEL_FOLDERS."
-            )
+    located = str(folder.resolve()) if folder.is_dir() else model
+    check_model_folder(located, typed=model)
+    return located
 
 
 def folder_or_name(model: str) -> str:

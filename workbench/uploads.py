@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -14,10 +13,10 @@ from django.utils import timezone
 
 from eliteplm.errors import InputError
 from eliteplm.readers import InputFile
-from eliteplm.readers.columnar import PRESETS
 from jobs.attempt import Attempt, claim_job
 from jobs.models import Job
 from jobs.queue import queue_job
+from workbench.folders import check_hub_name
 from workbench.importers import IMPORTERS, Files
 from workbench.models import Upload
 
@@ -50,16 +49,6 @@ def keep_files(kind: str, files: Mapping[str, UploadedFile | None], options: Map
             copy.writelines(file.chunks())
     upload.save()
     return upload
-
-
-def check_hub_name(name: str) -> None:
-    """`datasets` would also take a folder on the server, which only the command line may name."""
-    parts = name.split("/")
-    is_name = len(parts) == 2 and all(
-        part[:1].isalnum() and part.translate(str.maketrans("", "", "._-")).isalnum() for part in parts
-    )
-    if name not in PRESETS and (not is_name or Path(name).exists()):
-        raise InputError(f"{name!r} is not a hub name such as owner/name, or one of {', '.join(PRESETS)}.")
 
 
 def _files(upload: Upload, sample: int | None = None) -> Files:

@@ -21,7 +21,6 @@ from evaluation.importing import queue_import, store_words, stored_data
 from evaluation.launching import Suite, delete_evaluation, launch_suite, resume
 from evaluation.models import Evaluation, TaskData
 from evaluation.results import export_predictions
-from generation.model_names import check_open_to_the_web
 from workbench.pages import stream
 
 
@@ -126,8 +125,6 @@ class Evaluations(mixins.DestroyModelMixin, Resource):
         """Launch a suite, as `eliteplm evaluate --queue` does. Each evaluation has a job."""
         given = SuiteLaunch.of(request.data)
         systems = [(each["system"], each["model"]) for each in given.pop("systems")]
-        for _, model in systems:
-            check_open_to_the_web(model)
         data = stored_data(given.pop("tasks"))
         varied = [given.pop(key) for key in ("train_sizes", "seeds", "after", "floor", "common_vocabulary")]
         if words := given.pop("vocabulary", None):

@@ -17,9 +17,9 @@ from eliteplm_site.api.base import Resource, accepted, gives_a_file, importing, 
 from generation.admin.tunings import as_download
 from generation.datasets.examples import export_dataset, get_dataset
 from generation.datasets.outputs import export_outputs
-from generation.model_names import check_open_to_the_web, folder_or_name
+from generation.model_names import folder_or_name
 from generation.models import Dataset, Output, Run, Tuning
-from generation.runs.launch import Requests, RunRequest, expand_grid, from_the_web, launch_batch, resume_run
+from generation.runs.launch import Requests, RunRequest, expand_grid, launch_batch, resume_run
 from generation.runs.preview import queue_preview
 from generation.scores.bertscore import queue_bertscore
 from generation.scores.table import dataset_scores
@@ -78,7 +78,6 @@ class Datasets(mixins.DestroyModelMixin, Resource):
     def bertscore(self, request: Request, pk: str) -> Response:
         """Compute BERTScore for every system."""
         given = inputs.BertScore.of(request.data)
-        check_open_to_the_web(given["model"])
         return accepted(queue_bertscore(self.get_object(), **given))
 
 
@@ -110,9 +109,7 @@ class _RunFilter(FilterSet):  # type: ignore[misc]
 
 
 def _requests(given: dict[str, Any]) -> Requests:
-    return from_the_web(
-        expand_grid([(each.pop("system"), RunRequest(**each)) for each in given["systems"]], given["grid"])
-    )
+    return expand_grid([(each.pop("system"), RunRequest(**each)) for each in given["systems"]], given["grid"])
 
 
 class Runs(mixins.DestroyModelMixin, Resource):
@@ -162,7 +159,6 @@ class Models(mixins.DestroyModelMixin, Resource):
     def create(self, request: Request) -> Response:
         """Start fine-tuning. Once its job is done, runs take the model by its name."""
         given = inputs.Training.of(request.data)
-        check_open_to_the_web(given["base"])
         given |= {key: get_dataset(given[key]) for key in ("dataset", "validation") if key in given}
         recipe = dict(given.pop("recipe", {}))
         return Response(shapes.TuningSerializer(launch_tuning(**given, **recipe)).data, 202)

@@ -11,7 +11,6 @@ from eliteplm.arguments import parse_list
 from evaluation.importing import store_words
 from evaluation.launching import Suite, parse_sizes, parse_sources
 from evaluation.models import TaskData
-from generation.model_names import check_open_to_the_web
 from workbench.pages import as_input
 
 _USUAL = Trial()
@@ -92,7 +91,6 @@ class SuiteForm(forms.Form):
     def suite(self) -> Suite:
         given, systems = self.cleaned_data, []
         for name, _, model in (line.rpartition("=") for line in given["models"].splitlines() if line.strip()):
-            check_open_to_the_web(model)
             systems.append((name.strip() or PurePath(model.strip()).name, model))
         words = given["vocabulary"] and store_words(as_input(given["vocabulary"]))
         return Suite(

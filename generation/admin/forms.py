@@ -11,7 +11,7 @@ from eliteplm.names import MAX_LENGTH
 from eliteplm.readers.columnar import PRESETS
 from eliteplm.tasks import TASKS
 from generation.models import Dataset, Tuning
-from generation.runs.launch import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid, from_the_web
+from generation.runs.launch import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid
 from jobs.models import Job
 from workbench.pages import PairsField
 
@@ -154,9 +154,7 @@ class LaunchForm(forms.Form):
         shared = {name: data[name] for name in ("seed", "engine", "precision", "samples", "shots") if data[name]}
         shared |= {"settings": parse_settings(data["settings"]), "prompt": data["prompt"].replace("\r\n", "\n")}
         shared |= {"shots_from": str(data["shots_from"] or ""), "chat": not data["plain"]}
-        return from_the_web(
-            expand_grid([(name, RunRequest(model, **shared)) for name, model in self._systems()], data["grid"])
-        )
+        return expand_grid([(name, RunRequest(model, **shared)) for name, model in self._systems()], data["grid"])
 
     def _systems(self) -> list[tuple[str, str]]:
         """Each system's name and its model."""

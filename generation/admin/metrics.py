@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from generation.admin.forms import ScoresForm
-from generation.model_names import check_open_to_the_web
 from generation.models import Dataset
 from generation.scores.bertscore import DEFAULT_MODEL, queue_bertscore
 from jobs.queue import cancel_job
@@ -37,7 +36,6 @@ def bertscore(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk)
 
     def start(form: BertScoreForm) -> HttpResponse:
-        check_open_to_the_web(form.cleaned_data["model"])
         queue_bertscore(dataset, **form.cleaned_data)
         return redirect("admin:generation_dataset_change", pk)
 

@@ -14,7 +14,6 @@ from django.views.decorators.http import require_POST
 
 from eliteplm.names import MAX_LENGTH
 from eliteplm.tuning import Recipe
-from generation.model_names import check_open_to_the_web
 from generation.models import Dataset, Tuning
 from generation.tuning.launch import delete_tuning, launch_tuning, resume_tuning
 from jobs.models import Job
@@ -70,7 +69,6 @@ class TuningForm(forms.Form):
 
 def launch(request: HttpRequest) -> HttpResponse:
     def start(form: TuningForm) -> HttpResponse:
-        check_open_to_the_web(form.cleaned_data["base"])
         data = form.cleaned_data | {"prompt": form.cleaned_data["prompt"].replace("\r\n", "\n")}
         return redirect("admin:generation_tuning_change", launch_tuning(**data).pk)
 

@@ -18,11 +18,12 @@ from eliteplm.names import GOLD, check_name
 from eliteplm.prompts import Shot, check_template
 from eliteplm.tuning import fingerprint
 from generation.datasets.examples import get_dataset
-from generation.model_names import check_open_to_the_web, folder_or_name, locate_model
+from generation.model_names import folder_or_name, locate_model
 from generation.models import Dataset, Run, Tuning
 from generation.scores.storage import queue_scoring
 from generation.tuning.overlap import overlap_warnings, sources_of
 from jobs.queue import queue_job
+from workbench.asker import asked_by
 
 MOST_RUNS, MOST_SAMPLES, MOST_SHOTS = 100, 100, 50
 
@@ -159,7 +160,8 @@ def launch_batch(
 
 def resume_run(run: Run) -> None:
     if run.kind == Run.Kind.GENERATED:
-        launch_run(dataset=run.dataset, system=run.system, request=RunRequest(**run.request), limit=run.limit)
+        with asked_by(None):  # its model was allowed when it began, perhaps at the command line
+            launch_run(dataset=run.dataset, system=run.system, request=RunRequest(**run.request), limit=run.limit)
     else:
         queue_scoring(run)
 
@@ -186,10 +188,3 @@ def _resumes(run: Run | None, system: str, request: RunRequest) -> bool:
             "Use the same arguments to resume it, or another system name."
         )
     return not changed and (begun or bool(run.job and run.job.is_active))
-
-
-def from_the_web(requests: Requests) -> Requests:
-    for _, request in requests:
-        if request.engine != "endpoint":
-            check_open_to_the_web(request.model)
-    return requests
