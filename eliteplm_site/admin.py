@@ -9,15 +9,14 @@ from django.contrib.auth.models import Group, User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
-from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 from eliteplm.names import MAX_LENGTH
 from eliteplm_site.accounts.roles import ROLES, role_of, set_role
-from eliteplm_site.accounts.tokens import create_token
+from eliteplm_site.accounts.tokens import create_token, revoke_token
 from eliteplm_site.models import Action, Token
-from workbench.pages import PagesAdmin, form_page, page, posted
+from workbench.pages import PagesAdmin, RecordingAdmin, form_page, page, posted
 
 admin.site.unregister([User, Group])
 
@@ -47,7 +46,7 @@ class AccountForm(_WithRole, UserChangeForm):  # type: ignore[misc]
 
 
 @admin.register(User)
-class AccountAdmin(UserAdmin, ModelAdmin):  # type: ignore[misc, type-arg]
+class AccountAdmin(UserAdmin, RecordingAdmin):  # type: ignore[misc, type-arg]
     form, add_form, change_password_form = AccountForm, NewAccountForm, AdminPasswordChangeForm
     fieldsets = [(None, {"fields": ["username", "password", "email", "role", "is_active"]})]
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "role"]})]
@@ -105,6 +104,9 @@ class TokenAdmin(PagesAdmin):
     def get_queryset(self, request: HttpRequest) -> Any:
         tokens = Token.objects.select_related("user").order_by("-pk")
         return tokens if request.user.has_perm("auth.change_user") else tokens.filter(user_id=request.user.pk or 0)
+
+    def delete_model(self, request: HttpRequest, obj: Token) -> None:
+        revoke_token(obj)
 
     @admin.display(description="")
     def revoke(self, token: Token) -> str:

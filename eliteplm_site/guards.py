@@ -1,9 +1,8 @@
-"""What holds for every route: rate limits, the log of exports and deletions, and a plain word when storage fails."""
+"""What holds for every route: who is asking, rate limits, and a plain word when storage fails."""
 
 import logging
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from django.db import InterfaceError, OperationalError
@@ -12,13 +11,11 @@ from django.template.loader import render_to_string
 
 from eliteplm_site.accounts import limits
 from eliteplm_site.api.conventions import error_body
-from eliteplm_site.models import Action
 from workbench.asker import asked_by
 
 logger = logging.getLogger("eliteplm.site")
 
 _LIMITED = {"admin:login": limits.too_many_sign_ins, "blind:join": limits.too_many_enrolments}
-_DECISIONS = ("exclude", "restore", "erase", "revoke")
 
 
 def _refuse(request: HttpRequest, status: int, code: str, title: str, text: str, *, wait: int) -> HttpResponse:
@@ -35,18 +32,6 @@ def _route(request: HttpRequest) -> str:
     return request.resolver_match.view_name if request.resolver_match else ""
 
 
-def _kind_of(request: HttpRequest, response: HttpResponseBase) -> str:
-    route = _route(request)
-    if response.get("Content-Disposition", "").startswith("attachment"):
-        return "" if response["Content-Type"].startswith("image/") else "export"  # pages show their plots that way
-    if request.method in ("GET", "HEAD") or response.status_code >= 400:
-        return ""
-    if request.method == "DELETE" or (route.endswith(("_delete", "_remove")) and response.status_code == 302):
-        return "delete"
-    asked = request.POST.get("action", "") if route.endswith("_decide") else route.rpartition("-")[2]
-    return asked if asked in _DECISIONS else ""
-
-
 class Guards:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self._get_response = get_response
@@ -56,15 +41,6 @@ class Guards:
             response = self._get_response(request)
         if request.method == "POST" and _route(request) == "admin:login" and response.status_code == 302:
             limits.forgive_sign_ins(request)
-        if (
-            request.path.startswith(("/admin/", "/api/"))
-            and (kind := _kind_of(request, response))
-            and request.user.is_authenticated
-        ):
-            logger.info("%s by %s: %s", kind, request.user.get_username(), request.get_full_path())
-            # People must still get their data out when the disk is full. The line above is then the record.
-            with suppress(OperationalError):
-                Action.objects.create(by=request.user.get_username(), kind=kind, subject=request.get_full_path())
         return response
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:

@@ -20,6 +20,7 @@ from evaluation.models import Evaluation, TaskData
 from generation.model_names import folder_or_name, locate_model
 from generation.models import Tuning
 from jobs.queue import queue_job
+from workbench.log import delete_and_record
 
 MOST_EVALUATIONS = 5000
 _TRAINING = ("epochs", "learning_rate", "batch_size", "seed")
@@ -172,4 +173,4 @@ def delete_evaluation(evaluation: Evaluation) -> None:
     """Without its job, whoever is working on it stops."""
     if job := evaluation.job:
         job.delete()
-    evaluation.delete()
+    delete_and_record(evaluation)

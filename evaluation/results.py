@@ -14,6 +14,7 @@ from eliteplm.tables.pairs import pair_table
 from eliteplm.wording import count, listing
 from evaluation.models import Evaluation, TaskData
 from workbench.json_lines import json_line
+from workbench.log import record_export
 from workbench.staging import chunks
 
 _MOST_COMPARED = 8
@@ -107,6 +108,11 @@ def records(evaluation: Evaluation, predictions: Sequence[Any]) -> list[dict[str
 
 
 def export_predictions(evaluation: Evaluation) -> Iterator[str]:
+    record_export(f"the predictions of “{evaluation}”")
+    return _prediction_lines(evaluation)
+
+
+def _prediction_lines(evaluation: Evaluation) -> Iterator[str]:
     for chunk in chunks(evaluation.predictions.order_by("position").iterator()):
         for record in records(evaluation, chunk):
             names = {"task": evaluation.data.spec.name, "data_name": evaluation.data.name}

@@ -8,6 +8,7 @@ from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
+from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern, path
@@ -19,6 +20,7 @@ from eliteplm.arguments import parse_pairs
 from eliteplm.errors import InputError
 from eliteplm.readers import InputFile
 from jobs.models import Job
+from workbench.log import delete_and_record
 from workbench.staging import chunks
 
 View = Callable[..., HttpResponseBase]
@@ -35,7 +37,21 @@ def guarded(view: View, permission: str) -> View:
     return admin.site.admin_view(checked)
 
 
-class PagesAdmin(ModelAdmin):  # type: ignore[misc]
+class RecordingAdmin(ModelAdmin):  # type: ignore[misc]
+    """What Django's pages delete goes into our log, and not into Django's, which nobody is shown."""
+
+    def delete_model(self, request: HttpRequest, obj: models.Model) -> None:
+        delete_and_record(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: models.QuerySet[Any]) -> None:
+        for row in queryset:
+            self.delete_model(request, row)
+
+    def log_deletions(self, request: HttpRequest, queryset: models.QuerySet[Any]) -> None:
+        """`delete_model` does it."""
+
+
+class PagesAdmin(RecordingAdmin):
     """Django's list and delete pages, with pages of our own in place of its forms."""
 
     pages: Mapping[str, tuple[str, View, str]] = {}

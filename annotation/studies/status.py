@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from annotation.blind.models import Campaign
+from annotation.studies.events import record_event
 from annotation.studies.models import Study
 from eliteplm.design import Design
 from eliteplm.errors import InputError, unknown
@@ -24,7 +25,7 @@ def locked(study: Study) -> Study:
 
 
 @transaction.atomic
-def open_study(study: Study, *, by: str = "") -> None:
+def open_study(study: Study) -> None:
     """A closed study has shown its verdicts, so opening it for more ratings is on record as an extension."""
     check_takes_people(study)
     now, done = locked(study), completion_of(study)
@@ -32,24 +33,24 @@ def open_study(study: Study, *, by: str = "") -> None:
     if now.campaign.status == Campaign.Status.CLOSED and 0 < done.filled < done.wanted and not is_known:
         study.extensions = [*now.extensions, {"systems": [], "sources": 0, "after_ratings": done.filled}]
         study.save(update_fields=["extensions"])
-    _set_status(study, Campaign.Status.OPEN, "opened", by)
+    _set_status(study, Campaign.Status.OPEN, "opened")
 
 
-def pause_study(study: Study, *, by: str = "") -> None:
+def pause_study(study: Study) -> None:
     """Hand out no more items. Answers to those that people already have still count."""
     if study.campaign.status not in (Campaign.Status.OPEN, Campaign.Status.PAUSED):
         raise InputError(f"{study.name!r} is not open, so it cannot be paused.")
-    _set_status(study, Campaign.Status.PAUSED, "paused", by)
+    _set_status(study, Campaign.Status.PAUSED, "paused")
 
 
 def close_study(study: Study, *, by: str = "") -> None:
-    _set_status(study, Campaign.Status.CLOSED, "closed", by)
+    _set_status(study, Campaign.Status.CLOSED, "closed", by=by)
 
 
 @transaction.atomic
-def _set_status(study: Study, status: Campaign.Status, action: str, by: str) -> None:
+def _set_status(study: Study, status: Campaign.Status, action: str, *, by: str = "") -> None:
     if Campaign.objects.filter(pk=study.campaign_id).exclude(status=status).update(status=status):
-        study.events.create(by=by, action=action)
+        record_event(study, action, by=by)
     study.campaign.status = status
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpResponseBase
 from django_filters import CharFilter, FilterSet
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from eliteplm.abilities.trial import MODES
 from eliteplm.readers import InputFile
 from eliteplm_site.api import inputs
-from eliteplm_site.api.base import Resource, accepted, gives_a_file, starts_a_job, table_file, takes_a_file
+from eliteplm_site.api.base import Deletable, Resource, accepted, gives_a_file, starts_a_job, table_file, takes_a_file
 from eliteplm_site.api.conventions import Input
 from eliteplm_site.api.shapes import JobSerializer
 from evaluation import profile as profiles
@@ -92,7 +92,7 @@ class SuiteSerializer(serializers.Serializer[Any]):
     evaluations = EvaluationSerializer(many=True)
 
 
-class Tasks(mixins.DestroyModelMixin, Resource):
+class Tasks(Deletable, Resource):
     """The stored data of tests of memory, comprehension and reasoning."""
 
     subject, queryset, serializer_class = "evaluation.taskdata", TaskData.objects.all(), TaskSerializer
@@ -114,7 +114,7 @@ class _EvaluationFilter(FilterSet):  # type: ignore[misc]
         fields = ["system"]
 
 
-class Evaluations(mixins.DestroyModelMixin, Resource):
+class Evaluations(Deletable, Resource):
     """One model on one task."""
 
     subject, queryset = "evaluation.evaluation", Evaluation.objects.select_related("data", "job")
@@ -155,4 +155,9 @@ class Evaluations(mixins.DestroyModelMixin, Resource):
         found = profiles.Profile(given["system"])
         if "table" not in given:
             return Response(profiles.as_json(found))
-        return table_file(profiles.TABLES[given["table"]][1](found), f"profile-{given['table']}", given["format"])
+        return table_file(
+            profiles.TABLES[given["table"]][1](found),
+            f"profile-{given['table']}",
+            given["format"],
+            about=f"the profile's table “{given['table']}”",
+        )

@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeVar
 
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, viewsets
+from rest_framework import mixins, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -13,7 +13,8 @@ from eliteplm.tables import Table
 from eliteplm_site.api.conventions import Input
 from eliteplm_site.api.shapes import JobSerializer
 from jobs.models import Job
-from reporting.exports.formats import FORMATS
+from reporting.exports.formats import FORMATS, export_table
+from workbench.log import delete_and_record
 from workbench.pages import download
 from workbench.uploads import keep_upload, start_import
 
@@ -34,6 +35,11 @@ class Resource(viewsets.ReadOnlyModelViewSet[Any]):
 
     def page_of(self, rows: Any, shape: type[serializers.BaseSerializer[Any]]) -> Response:
         return self.get_paginated_response(shape(self.paginate_queryset(rows), many=True).data)
+
+
+class Deletable(mixins.DestroyModelMixin):
+    def perform_destroy(self, instance: Any) -> None:
+        delete_and_record(instance)
 
 
 def starts_a_job(given: type[Input] | None, **options: Any) -> Decorator:
@@ -61,5 +67,5 @@ def importing(request: Request, kind: str, given: type[Input], **fixed: Any) -> 
     )
 
 
-def table_file(table: Table, name: str, kind: str) -> HttpResponse:
-    return download(FORMATS[kind].of_table(table), name, FORMATS[kind].suffix, FORMATS[kind].media_type)
+def table_file(table: Table, name: str, kind: str, *, about: str) -> HttpResponse:
+    return download(export_table(table, kind, about=about), name, FORMATS[kind].suffix, FORMATS[kind].media_type)

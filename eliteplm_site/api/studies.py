@@ -28,8 +28,8 @@ from eliteplm.wording import count
 from eliteplm_site.api import inputs, shapes
 from eliteplm_site.api.base import Decorator, Resource, gives_a_file, importing, table_file, takes_a_file
 from reporting.analysis.report import Options, build_report
-from reporting.exports.formats import FORMATS
-from reporting.exports.plots import MEDIA_TYPES, PlotChoice, draw
+from reporting.exports.formats import FORMATS, export_report
+from reporting.exports.plots import MEDIA_TYPES, PlotChoice, draw, record_plot
 from workbench.pages import download
 
 _ANNOTATOR = r"annotators/(?P<number>[0-9]{1,9})"
@@ -63,10 +63,6 @@ class Studies(Resource):
     def get_serializer_class(self) -> Any:
         return shapes.StudySerializer if self.action == "list" else shapes.StudyDetailSerializer
 
-    @property
-    def _by(self) -> str:
-        return str(self.request.user.get_username())
-
     def _show(self, study: Study, status: int = 200) -> Response:
         return Response(shapes.StudyDetailSerializer(study).data, status)
 
@@ -78,24 +74,24 @@ class Studies(Resource):
     @_changes_it(inputs.Redesign)
     def update(self, request: Request, pk: str) -> Response:
         """Replace the design. Once someone has started, only its crowd settings can change."""
-        return self._show(publication.revise_study(self.get_object(), **inputs.Redesign.of(request.data), by=self._by))
+        return self._show(publication.revise_study(self.get_object(), **inputs.Redesign.of(request.data)))
 
     @_changes_it()
     @action(detail=True, methods=["post"])
     def open(self, request: Request, pk: str) -> Response:
-        open_study(study := self.get_object(), by=self._by)
+        open_study(study := self.get_object())
         return self._show(study)
 
     @_changes_it()
     @action(detail=True, methods=["post"])
     def pause(self, request: Request, pk: str) -> Response:
-        pause_study(study := self.get_object(), by=self._by)
+        pause_study(study := self.get_object())
         return self._show(study)
 
     @_changes_it()
     @action(detail=True, methods=["post"])
     def close(self, request: Request, pk: str) -> Response:
-        close_study(study := self.get_object(), by=self._by)
+        close_study(study := self.get_object())
         return self._show(study)
 
     @_changes_it(inputs.Named, 201)
@@ -108,7 +104,7 @@ class Studies(Resource):
     @action(detail=True, methods=["post"])
     def extend(self, request: Request, pk: str) -> Response:
         """Add systems or sources."""
-        return self._show(publication.extend_study(self.get_object(), **inputs.Extension.of(request.data), by=self._by))
+        return self._show(publication.extend_study(self.get_object(), **inputs.Extension.of(request.data)))
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=True)
@@ -147,7 +143,7 @@ class Studies(Resource):
     @_decides(inputs.Reason)
     @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/exclude")
     def exclude(self, request: Request, pk: str, number: str) -> Response:
-        ratings = exclusions.exclude(*self._person(number), **inputs.Reason.of(request.data), by=self._by)
+        ratings = exclusions.exclude(*self._person(number), **inputs.Reason.of(request.data))
         return Response({"message": f"Excluded, with {count(ratings, 'rating')}."})
 
     @_decides()
@@ -155,15 +151,13 @@ class Studies(Resource):
     def restore(self, request: Request, pk: str, number: str) -> Response:
         """Undo an exclusion."""
         study, person = self._person(number)
-        return Response(
-            {"message": exclusions.describe_restoring(person, *exclusions.restore(study, person, by=self._by))}
-        )
+        return Response({"message": exclusions.describe_restoring(person, *exclusions.restore(study, person))})
 
     @_decides()
     @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/erase")
     def erase(self, request: Request, pk: str, number: str) -> Response:
         """Delete someone's data for good."""
-        exclusions.erase(*self._person(number), by=self._by)
+        exclusions.erase(*self._person(number))
         return Response({"message": "Erased."})
 
     @_decides(answer=shapes.InvitationSerializer)
@@ -171,13 +165,13 @@ class Studies(Resource):
     def revoke(self, request: Request, pk: str, number: str) -> Response:
         """Replace someone's link."""
         study, person = self._person(number)
-        revoke_link(study, person, by=self._by)
+        revoke_link(study, person)
         return Response(self._links([person])[0])
 
     @_changes_it()
     @action(detail=True, methods=["post"], url_path="open-link/revoke", url_name="open-link-revoke")
     def revoke_open_link(self, request: Request, pk: str) -> Response:
-        revoke_link(study := self.get_object(), None, by=self._by)
+        revoke_link(study := self.get_object(), None)
         return self._show(study)
 
     @extend_schema(responses=shapes.EventSerializer(many=True), filters=False)
@@ -189,7 +183,9 @@ class Studies(Resource):
     @action(detail=True)
     def skips(self, request: Request, pk: str) -> HttpResponseBase:
         """The items that annotators skipped or flagged."""
-        return table_file(skips_table(self.get_object()), "skips", inputs.TableQuery.of(request.query_params)["format"])
+        study = self.get_object()
+        kind = inputs.TableQuery.of(request.query_params)["format"]
+        return table_file(skips_table(study), "skips", kind, about=f"the skips and flags of the study “{study}”")
 
     @gives_a_file()
     @action(detail=True)
@@ -231,7 +227,7 @@ class Studies(Resource):
             FORMATS[query["format"]],
         )
         return download(
-            kind.write(build_report(self.get_object(), options), query.get("table")),
+            export_report(build_report(self.get_object(), options), query["format"], query.get("table")),
             "report",
             kind.suffix,
             kind.media_type,
@@ -243,4 +239,5 @@ class Studies(Resource):
         query = inputs.PlotQuery.of(request.query_params)
         report, suffix = build_report(self.get_object(), Options(query["z_scores"])), query["format"]
         image = draw(report, PlotChoice(query["kind"], query["criterion"], query["metric"]), suffix)
+        record_plot(f"the study “{report.study}”", suffix)
         return download(image, query["kind"], suffix, MEDIA_TYPES[suffix])

@@ -13,7 +13,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from eliteplm_site.api import inputs, shapes
-from eliteplm_site.api.base import Resource, accepted, gives_a_file, importing, starts_a_job, table_file, takes_a_file
+from eliteplm_site.api.base import (
+    Deletable,
+    Resource,
+    accepted,
+    gives_a_file,
+    importing,
+    starts_a_job,
+    table_file,
+    takes_a_file,
+)
 from generation.admin.tunings import as_download
 from generation.datasets.examples import export_dataset, get_dataset
 from generation.datasets.outputs import export_outputs
@@ -31,7 +40,7 @@ from workbench.importers import IMPORTERS
 from workbench.pages import stream
 
 
-class Datasets(mixins.DestroyModelMixin, Resource):
+class Datasets(Deletable, Resource):
     """Sources with their references."""
 
     subject, queryset, serializer_class = "generation.dataset", Dataset.objects.all(), shapes.DatasetSerializer
@@ -65,7 +74,9 @@ class Datasets(mixins.DestroyModelMixin, Resource):
     def scores(self, request: Request, pk: str) -> HttpResponseBase:
         """Every scored system's metrics, as `eliteplm score` gives them, once the runs' jobs are done."""
         scores, kind = dataset_scores(self.get_object()), inputs.TableQuery.of(request.query_params)["format"]
-        return Response(scores.as_json()) if kind == "json" else table_file(scores.as_table(), "scores", kind)
+        if kind == "json":
+            return Response(scores.as_json())
+        return table_file(scores.as_table(), "scores", kind, about=f"the scores on “{scores.dataset}”")
 
     @takes_a_file(inputs.ScoresUpload)
     @scores.mapping.post
@@ -112,7 +123,7 @@ def _requests(given: dict[str, Any]) -> Requests:
     return expand_grid([(each.pop("system"), RunRequest(**each)) for each in given["systems"]], given["grid"])
 
 
-class Runs(mixins.DestroyModelMixin, Resource):
+class Runs(Deletable, Resource):
     """One system's texts for one data set."""
 
     subject, verbs = "generation.run", {"preview": "add"}
@@ -149,7 +160,7 @@ class Runs(mixins.DestroyModelMixin, Resource):
         return stream(export_outputs(run.dataset, run.system), str(run), "jsonl", "application/jsonl")
 
 
-class Models(mixins.DestroyModelMixin, Resource):
+class Models(Deletable, Resource):
     """Models that are fine-tuned here."""
 
     subject, serializer_class = "generation.tuning", shapes.TuningSerializer

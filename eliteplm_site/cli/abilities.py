@@ -33,6 +33,7 @@ from evaluation import profile as profiles
 from evaluation.launching import Suite, check_models, delete_evaluation, launch_suite, parse_sizes, parse_sources
 from evaluation.models import Evaluation, TaskData
 from reporting.exports.formats import FORMATS, json_text
+from workbench.log import delete_and_record
 
 _data = click.option("--data", metavar="PATH", help="The task's test file, or a folder or zip that holds its files.")
 _train = click.option("--train", metavar="PATH", help="Its training file, if that is not beside the test file.")
@@ -212,7 +213,7 @@ def delete(name: str, with_evaluations: bool) -> None:
         )
     for each in evaluations:
         delete_evaluation(each)
-    data.delete()
+    delete_and_record(data)
     click.echo(f"Deleted {name}.")
 
 

@@ -1,8 +1,9 @@
 """What the commands share: the database, common options, and the two output streams."""
 
+import errno
+import os
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,6 @@ from tqdm import tqdm
 
 from eliteplm.arguments import parse_pairs, split_names
 from eliteplm.errors import InputError
-from eliteplm_site.models import Action
 from eliteplm_site.operations.database import prepare_database
 from generation.models import Dataset, Run
 from jobs.attempt import claim_job
@@ -22,9 +22,6 @@ from reporting.exports.plots import MEDIA_TYPES
 
 SEED = click.IntRange(0, 2**32 - 1)
 POSITIVE = click.IntRange(1, 10**9)
-_LOGGED = dict.fromkeys(("export", "report", "payments", "backup"), "export") | {
-    name: name for name in ("delete", "exclude", "restore", "erase", "revoke")
-}
 
 
 class Command(click.Command):
@@ -36,12 +33,7 @@ class Command(click.Command):
         try:
             if self.prepares:
                 prepare_database()
-            result = super().invoke(ctx)
-            if self.name in _LOGGED:
-                subject = f"{ctx.command_path} {ctx.params.get('name') or ctx.params.get('dataset_name') or ''}"
-                with suppress(OperationalError):
-                    Action.objects.create(by="the command line", kind=_LOGGED[self.name], subject=subject.strip())
-            return result
+            return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from error
         except OperationalError as error:
@@ -66,9 +58,27 @@ def pairs_option(flag: str, name: str, form: str, about: str) -> Callable[[Calla
     return click.option(flag, name, multiple=True, metavar=form, callback=parse, help=about)
 
 
+def _check_output(ctx: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
+    """Before the work is done, and before an export is logged."""
+    if path is None:
+        return None
+    target = Path(path)
+    if target.is_dir():
+        fault = errno.EISDIR
+    elif not target.parent.is_dir():
+        fault = errno.ENOENT
+    elif not os.access(target if target.exists() else target.parent, os.W_OK):
+        fault = errno.EACCES
+    else:
+        return path
+    raise click.ClickException(f"{path}: {os.strerror(fault)}.")
+
+
 dataset_option = click.option("--dataset", "dataset_name", required=True, metavar="NAME", help="The data set.")
 queue_option = click.option("--queue", is_flag=True, help="Leave the work to the worker of `eliteplm serve`.")
-output_option = click.option("--output", metavar="FILE", help="Write to a file.  [default: standard output]")
+output_option = click.option(
+    "--output", metavar="FILE", callback=_check_output, help="Write to a file.  [default: standard output]"
+)
 format_option = click.option(
     "--format", "kind", type=click.Choice(list(FORMATS)), help="[default: by --output's suffix, or table]"
 )

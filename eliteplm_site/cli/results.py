@@ -22,7 +22,7 @@ from generation.models import Run
 from generation.scores.storage import score_run
 from generation.scores.table import dataset_scores
 from reporting.analysis.report import Options, build_report
-from reporting.exports.formats import FORMATS, json_text
+from reporting.exports.formats import FORMATS, export_report, json_text
 from reporting.exports.plots import KINDS, PlotChoice, draw
 from reporting.prose.methods import methods_paragraph
 from reporting.tables import TABLES
@@ -81,7 +81,10 @@ def report(
     """Report a study's human and automatic scores."""
     kind = choose_format(kind, output)
     built = build_report(_scored(name), Options(z_scores, margin, tuple(parse_list(columns))))
-    write(methods_paragraph(built) + "\n" if methods else FORMATS[kind].write(built, table), output)
+    if methods:
+        write(methods_paragraph(built) + "\n", output)
+    else:
+        write(export_report(built, kind, table), output)
 
 
 @click.command(cls=Command)

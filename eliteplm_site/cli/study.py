@@ -10,13 +10,20 @@ from annotation.blind.models import Campaign, new_token
 from annotation.studies.crowd.invitations import invite, link_of, open_link_of
 from annotation.studies.design.audit import audit_study
 from annotation.studies.design.layout import annotators_needed
-from annotation.studies.design.publication import change_design, copy_study, extend_study, publish, revise_study
+from annotation.studies.design.publication import (
+    change_design,
+    copy_study,
+    export_design,
+    extend_study,
+    publish,
+    revise_study,
+)
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import describe_course
 from annotation.studies.results.bundle import export_bundle
 from annotation.studies.status import close_study, completion_of, design_of, get_study, open_study, pause_study
 from eliteplm.blinding import STEPS
-from eliteplm.design import PROTOCOLS, Design, dump_design, read_design
+from eliteplm.design import PROTOCOLS, Design, read_design
 from eliteplm.documents import validate
 from eliteplm.errors import InputError
 from eliteplm.readers import InputFile
@@ -100,7 +107,7 @@ def validate_(path: str) -> None:
 @output_option
 def design_(name: str, output: str | None) -> None:
     """Write a study's design as YAML."""
-    write(dump_design(design_of(get_study(name))), output)
+    write(export_design(get_study(name)), output)
 
 
 @study.command("edit")

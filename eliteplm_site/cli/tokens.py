@@ -4,7 +4,7 @@ import click
 from django.contrib.auth.models import User
 
 from eliteplm.errors import InputError
-from eliteplm_site.accounts.tokens import create_token
+from eliteplm_site.accounts.tokens import create_token, revoke_token
 from eliteplm_site.cli.console import POSITIVE, Group
 from eliteplm_site.models import Token
 
@@ -33,6 +33,8 @@ def list_() -> None:
 @click.argument("number", type=POSITIVE)
 def revoke(number: int) -> None:
     """Revoke the token with this number."""
-    if not Token.objects.filter(pk=number).delete()[0]:
+    found = Token.objects.filter(pk=number).first()
+    if found is None:
         raise InputError(f"There is no token {number}. `eliteplm token list` gives the numbers.")
+    revoke_token(found)
     click.echo(f"Token {number} is revoked.")

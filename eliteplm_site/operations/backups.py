@@ -29,6 +29,7 @@ from eliteplm.errors import InputError
 from eliteplm.readers.unpacking import reading
 from eliteplm_site.operations.database import alone, prepare_database, refuse_newer
 from generation.models import Tuning
+from workbench.log import record, record_export
 from workbench.staging import chunks, insert
 
 FORMAT, VERSION = "eliteplm-backup", 1
@@ -107,6 +108,7 @@ def back_up(target: Path) -> int:
         with partial.open("rb") as written:
             os.fsync(written.fileno())
         partial.replace(target)
+    record_export("a backup of everything")
     return sum(table["rows"] for table in tables.values())
 
 
@@ -139,6 +141,7 @@ def restore(source: Path) -> int:
             f"{source}: it is not a whole backup ({type(error).__name__}: {error}). Nothing was restored."
         ) from error
     prepare_database()
+    record("restore", "Restored a backup")
     return sum(table["rows"] for table in manifest["tables"].values())
 
 

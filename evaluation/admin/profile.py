@@ -9,8 +9,8 @@ from django.urls import reverse
 from eliteplm.errors import InputError
 from evaluation.models import TaskData
 from evaluation.profile import TABLES, Profile, draw
-from reporting.exports.formats import FORMATS
-from reporting.exports.plots import MEDIA_TYPES
+from reporting.exports.formats import FORMATS, export_table
+from reporting.exports.plots import MEDIA_TYPES, record_plot
 from workbench.pages import download, page
 
 _PLOT_FIRST = ("curves", "transfer", "correlations")
@@ -62,13 +62,16 @@ def show(request: HttpRequest) -> HttpResponse:
 def table(request: HttpRequest, name: str, kind: str) -> HttpResponse:
     if name not in TABLES or (form := FORMATS.get(kind)) is None:
         raise Http404
-    return download(form.of_table(TABLES[name][1](_profile(request))), f"profile-{name}", form.suffix, form.media_type)
+    content = export_table(TABLES[name][1](_profile(request)), kind, about=f"the profile's table “{name}”")
+    return download(content, f"profile-{name}", form.suffix, form.media_type)
 
 
 def plot(request: HttpRequest, name: str, kind: str) -> HttpResponse:
     if kind not in MEDIA_TYPES:
         raise Http404
     try:
-        return download(draw(_profile(request), name, kind), f"profile-{name}", kind, MEDIA_TYPES[kind])
+        image = draw(_profile(request), name, kind)
     except InputError as error:
         raise Http404 from error
+    record_plot("the profile", kind)
+    return download(image, f"profile-{name}", kind, MEDIA_TYPES[kind])

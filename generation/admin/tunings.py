@@ -18,6 +18,7 @@ from generation.models import Dataset, Tuning
 from generation.tuning.launch import delete_tuning, launch_tuning, resume_tuning
 from jobs.models import Job
 from jobs.queue import cancel_job
+from workbench.log import record_export
 from workbench.pages import PagesAdmin, form_page, page, posted
 
 _TUNINGS = Tuning.objects.select_related("dataset", "job")
@@ -110,6 +111,7 @@ def as_download(tuning: Tuning) -> FileResponse:
         for path in sorted(tuning.folder.iterdir()):
             writer.write(path, f"{name}/{path.name}")
     archive.seek(0)
+    record_export(f"the fine-tuned model “{tuning}”")
     return FileResponse(archive, as_attachment=True, filename=f"{name}.zip")
 
 

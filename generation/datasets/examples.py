@@ -17,6 +17,7 @@ from eliteplm.readers import ExampleRecord
 from eliteplm.tasks import get_task
 from generation.models import Dataset, Example, Output, Run
 from workbench.json_lines import json_line
+from workbench.log import record_export
 from workbench.staging import (
     Progress,
     chunks,
@@ -96,5 +97,9 @@ def delete_dataset(dataset: Dataset) -> None:
 
 def export_dataset(dataset: Dataset) -> Iterator[str]:
     """The data set as JSON Lines."""
-    for example in dataset.examples.order_by("position").iterator():
-        yield json_line(id=example.key, source=example.source, references=example.references, answer=example.answer)
+    record_export(f"the data set “{dataset}”")
+    return map(_as_line, dataset.examples.order_by("position").iterator())
+
+
+def _as_line(example: Example) -> str:
+    return json_line(id=example.key, source=example.source, references=example.references, answer=example.answer)

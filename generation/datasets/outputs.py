@@ -17,6 +17,7 @@ from eliteplm.wording import count
 from generation.datasets.examples import OUTPUT_COLUMNS
 from generation.models import Dataset, Output, Run
 from workbench.json_lines import json_line
+from workbench.log import record_export
 from workbench.staging import (
     Progress,
     chunks,
@@ -162,6 +163,12 @@ def describe_import(run: Run, added: int) -> str:
 def export_outputs(dataset: Dataset, system: str | None = None) -> Iterator[str]:
     """One system's outputs as JSON Lines, or those of every system but Gold."""
     runs = [get_run(dataset, system)] if system else dataset.runs.exclude(system=GOLD).order_by("pk")
+    whose = f"“{system}”" if system else "all systems"
+    record_export(f"the outputs of {whose} on “{dataset}”")
+    return _output_lines(runs)
+
+
+def _output_lines(runs: Iterable[Run]) -> Iterator[str]:
     for run in runs:
         outputs = run.outputs.order_by("example__position", "sample")
         fields = ("example__key", "sample", "text", "status", "stop_reason", "source_cut")

@@ -20,6 +20,7 @@ from generation.models import Dataset, Run, Tuning
 from generation.tuning.overlap import overlap_warnings
 from jobs.attempt import Attempt
 from jobs.queue import queue_job
+from workbench.log import delete_and_record, record_export
 
 _REPORT_SECONDS = 1
 
@@ -145,6 +146,7 @@ def export_tuning(tuning: Tuning, target: Path) -> None:
         shutil.copytree(folder_or_name(tuning.name), target)
     except OSError as error:
         raise InputError(f"{target}: {error.strerror or 'the copy failed'}.") from error
+    record_export(f"the fine-tuned model “{tuning}”")
 
 
 def delete_tuning(tuning: Tuning) -> None:
@@ -154,7 +156,7 @@ def delete_tuning(tuning: Tuning) -> None:
         raise InputError(f"The run {run} was made with {tuning.name!r}. Delete that first.")
     folders = [tuning.folder, tuning.folder.with_suffix(".work")]
     try:
-        tuning.delete()
+        delete_and_record(tuning)
     except ProtectedError as error:
         raise InputError(
             f"{tuning.name!r} was evaluated ({error.protected_objects.pop()}). Delete that first."

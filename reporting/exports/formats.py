@@ -4,11 +4,13 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from annotation.studies.models import Study
 from eliteplm.tables import Table, to_csv, to_latex, to_markdown, to_records, to_text, to_xlsx
 from reporting.analysis.report import Report
 from reporting.exports import documents
 from reporting.exports.as_json import report_json
 from reporting.tables import get_table
+from workbench.log import record_export
 
 
 @dataclass(frozen=True)
@@ -47,3 +49,20 @@ FORMATS = {
         lambda report: json_text(report_json(report)),
     ),
 }
+
+
+def describe_export(study: Study, kind: str, table: str | None = None) -> str:
+    part = f"the table “{table}”" if table else "the report"
+    return f"{part} of the study “{study}”, as {FORMATS[kind].label}"
+
+
+def export_report(report: Report, kind: str, table: str | None = None) -> str | bytes:
+    content = FORMATS[kind].write(report, table)
+    record_export(describe_export(report.study, kind, table))
+    return content
+
+
+def export_table(table: Table, kind: str, *, about: str) -> str | bytes:
+    content = FORMATS[kind].of_table(table)
+    record_export(f"{about}, as {FORMATS[kind].label}")
+    return content

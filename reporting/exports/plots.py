@@ -9,6 +9,7 @@ from reporting.analysis.correlations import item_points, system_points
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.report import Report
 from reporting.prose.notes import warnings
+from workbench.log import record_export
 
 KINDS = {
     "means": "Means with 95% intervals",
@@ -90,3 +91,9 @@ def _order(report: Report) -> list[str]:
     """One order for all panels: by the last criterion, which is the overall one in our rubrics."""
     last = [result for result in report.criteria.values() if result.ranks][-1]
     return list(dict.fromkeys([*last.ranks, *report.systems]))
+
+
+def record_plot(about: str, file_format: str) -> None:
+    """Pages fetch their plots as SVG, which is no export."""
+    if file_format != "svg":
+        record_export(f"a plot of {about}")

@@ -11,8 +11,8 @@ from eliteplm.errors import unknown
 from eliteplm.tables import Column, Row
 from eliteplm.tasks import TURING
 from reporting.analysis.report import Report
-from reporting.exports.formats import FORMATS
-from reporting.exports.plots import KINDS, MEDIA_TYPES, PlotChoice, draw
+from reporting.exports.formats import FORMATS, export_report
+from reporting.exports.plots import KINDS, MEDIA_TYPES, PlotChoice, draw, record_plot
 from reporting.pages.background import WorkerRequest
 from reporting.pages.query import option_pairs, report_page, url_for
 from reporting.prose.findings import findings
@@ -187,7 +187,9 @@ def file(request: HttpRequest, report: Report, name: str) -> HttpResponse:
     if (kind := FORMATS.get(name)) is None:
         raise Http404
     table = request.GET.get("table")
-    return download(kind.write(report, table), f"{report.study.name}-{table or 'report'}", kind.suffix, kind.media_type)
+    return download(
+        export_report(report, name, table), f"{report.study.name}-{table or 'report'}", kind.suffix, kind.media_type
+    )
 
 
 def plot(request: HttpRequest, report: Report, kind: str, suffix: str) -> HttpResponse:
@@ -195,4 +197,6 @@ def plot(request: HttpRequest, report: Report, kind: str, suffix: str) -> HttpRe
         raise Http404
     choice = PlotChoice(kind, request.GET.get("criterion", ""), request.GET.get("metric", ""))
     name = f"{report.study.name} {kind} {choice.criterion} {choice.metric}"
-    return download(draw(report, choice, suffix), name, suffix, MEDIA_TYPES[suffix])
+    image = draw(report, choice, suffix)
+    record_plot(f"the study “{report.study}”", suffix)
+    return download(image, name, suffix, MEDIA_TYPES[suffix])

@@ -12,6 +12,7 @@ import numpy as np
 from annotation.blind import sql
 from annotation.blind.models import Campaign
 from annotation.studies.adaptive import rounds
+from annotation.studies.events import record_event
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import look_risk
 from annotation.studies.results.unblinding import Results, unblind
@@ -82,12 +83,12 @@ def steer(study: Study) -> None:
             return
         if leaving:
             rounds.end_round(now, leaving, after_ratings=done.filled)
-            now.events.create(by=_BY, action=f"ended round {len(now.rounds)}", detail=f"{listing(leaving)} left")
+            record_event(now, f"ended round {len(now.rounds)}", detail=f"{listing(leaving)} left", by=_BY)
         elif look:
             now.looks.append(look)
             now.save(update_fields=["looks"])
             verdict = "the question is settled" if look["stopped"] else "not settled"
-            now.events.create(by=_BY, action=f"took look {len(now.looks)}", detail=verdict)
+            record_event(now, f"took look {len(now.looks)}", detail=verdict, by=_BY)
             if look["stopped"]:
                 close_study(now, by=_BY)
         set_milestone(now)

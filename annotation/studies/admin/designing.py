@@ -10,7 +10,14 @@ from annotation.studies.admin import forms
 from annotation.studies.admin.frame import find, tab
 from annotation.studies.admin.planner import PlannerForm
 from annotation.studies.design.audit import audit_study
-from annotation.studies.design.publication import change_design, copy_study, create_study, extend_study, publish
+from annotation.studies.design.publication import (
+    change_design,
+    copy_study,
+    create_study,
+    export_design,
+    extend_study,
+    publish,
+)
 from annotation.studies.models import Study
 from annotation.studies.status import design_of, is_frozen
 from eliteplm.blinding import STEPS
@@ -80,7 +87,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
             lists = {name: [row.entry() for row in rows.ordered_forms] for name, rows in sets.items()}
             if not lists["rubric"]:
                 raise InputError("The rubric needs a question.")
-            change_design(study, by=request.user.get_username(), **form.cleaned_data, **lists)
+            change_design(study, **form.cleaned_data, **lists)
         except InputError as error:
             form.add_error(None, str(error))
         else:
@@ -91,7 +98,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 
 def design_file(request: HttpRequest, pk: int) -> HttpResponse:
     study = designed(pk)
-    return download(dump_design(design_of(study)), study.name, "yaml", "application/yaml")
+    return download(export_design(study), study.name, "yaml", "application/yaml")
 
 
 def crowd(request: HttpRequest, pk: int) -> HttpResponse:
@@ -101,7 +108,7 @@ def crowd(request: HttpRequest, pk: int) -> HttpResponse:
     def store(form: forms.CrowdForm) -> HttpResponse:
         data = dict(form.cleaned_data)
         codes = {name: data.pop(name) for name in now["codes"]}
-        return _to_overview(change_design(study, by=request.user.get_username(), crowd=data | {"codes": codes}))
+        return _to_overview(change_design(study, crowd=data | {"codes": codes}))
 
     form = forms.CrowdForm(**posted(request) | {"initial": now | now["codes"]})
     lead = "You can change these while people rate. A code stays on the server until someone has earned it."
@@ -126,7 +133,7 @@ def extend(request: HttpRequest, pk: int) -> HttpResponse:
     return form_page(
         request,
         forms.ExtendForm(study.dataset, study.systems, **posted(request)),
-        lambda form: _to_overview(extend_study(study, by=request.user.get_username(), **form.cleaned_data)),
+        lambda form: _to_overview(extend_study(study, **form.cleaned_data)),
         title=f"Extend {study}",
         lead="The ratings so far stay. The report says what was added, and its tests grow stricter, because you have "
         "seen the results. A system that is added late is rated "
@@ -141,7 +148,7 @@ def blinding(request: HttpRequest, pk: int) -> HttpResponse:
         if _is_change(request):
             ticked = request.POST.getlist("step")
             changed = {step: step in ticked for step in STEPS if (step in ticked) != (step in study.cleanup)}
-            change_design(study, by=request.user.get_username(), cleanup=design_of(study).cleanup | changed)
+            change_design(study, cleanup=design_of(study).cleanup | changed)
             return redirect("admin:studies_study_blinding", pk)
         audit = audit_study(study)
     except InputError as error:

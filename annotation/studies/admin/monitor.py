@@ -49,20 +49,20 @@ def annotator(request: HttpRequest, pk: int, number: int) -> HttpResponse:
 
 @require_POST
 def decide(request: HttpRequest, pk: int, number: int) -> HttpResponse:
-    study, by = find(pk), request.user.get_username()
+    study = find(pk)
     me = get_object_or_404(study.campaign.participants, number=number, erased=False)
     try:
         match request.POST.get("action"):
             case "exclude":
-                done = count(exclusions.exclude(study, me, reason=request.POST.get("reason", ""), by=by), "rating")
+                done = count(exclusions.exclude(study, me, reason=request.POST.get("reason", "")), "rating")
                 messages.success(request, f"{me} is excluded, with {done}.")
             case "restore":
-                messages.success(request, exclusions.describe_restoring(me, *exclusions.restore(study, me, by=by)))
+                messages.success(request, exclusions.describe_restoring(me, *exclusions.restore(study, me)))
             case "revoke":
-                revoke_link(study, me, by=by)
+                revoke_link(study, me)
                 messages.success(request, f"The old link of {me} no longer works. Their page has the new one.")
             case "erase" if request.POST.get("sure"):
-                exclusions.erase(study, me, by=by)
+                exclusions.erase(study, me)
                 messages.success(request, f"The data of {study.pseudonym(number)} is erased.")
     except InputError as error:
         messages.error(request, str(error))

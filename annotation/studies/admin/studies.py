@@ -71,17 +71,16 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def act(request: HttpRequest, pk: int) -> HttpResponse:
     study = find(pk)
-    by = request.user.get_username()
     try:
         match request.POST.get("action"):
             case "open":
-                open_study(study, by=by)
+                open_study(study)
             case "pause":
-                pause_study(study, by=by)
+                pause_study(study)
             case "close":
-                close_study(study, by=by)
+                close_study(study)
             case "revoke":
-                revoke_link(study, None, by=by)
+                revoke_link(study, None)
             case "invite":
                 number = request.POST.get("count", "")
                 invite(study, count=int(number[:9]) if number.isdecimal() else 0)

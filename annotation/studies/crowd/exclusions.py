@@ -6,6 +6,7 @@ from annotation.blind.answering import release
 from annotation.blind.leases import lock
 from annotation.blind.models import Participant, Response, Slot, new_token
 from annotation.studies import snapshots
+from annotation.studies.events import record_event
 from annotation.studies.models import Study
 from eliteplm.errors import InputError, unknown
 from eliteplm.wording import count
@@ -23,7 +24,7 @@ def get_annotator(study: Study, name: str) -> Participant:
 
 
 @transaction.atomic
-def exclude(study: Study, participant: Participant, *, reason: str, by: str = "") -> int:
+def exclude(study: Study, participant: Participant, *, reason: str) -> int:
     """Keep someone's ratings out of every mean, give them no more work, and reopen their slots. Returns how many."""
     if not (reason := reason.replace("\0", "").strip()):
         raise InputError("Give a reason for the exclusion. It goes into the study's log.")
@@ -36,12 +37,12 @@ def exclude(study: Study, participant: Participant, *, reason: str, by: str = ""
     changed = own.filter(status=Status.COUNTED).update(status=Status.EXCLUDED)
     Participant.objects.filter(pk=me.pk).update(excluded=True, current=None)
     _promote_displaced(freed)
-    study.events.create(by=by, action="excluded", annotator=me.number, detail=reason)
+    record_event(study, "excluded", kind="exclude", annotator=me.number, detail=reason)
     return changed
 
 
 @transaction.atomic
-def restore(study: Study, participant: Participant, *, by: str = "") -> tuple[int, int]:
+def restore(study: Study, participant: Participant) -> tuple[int, int]:
     """Undo an exclusion. Returns the ratings that count again, and those whose slot someone else has filled."""
     me = lock(participant)
     if not me.excluded:
@@ -57,7 +58,7 @@ def restore(study: Study, participant: Participant, *, by: str = "") -> tuple[in
     Participant.objects.filter(pk=me.pk).update(
         excluded=False, outcome="" if me.outcome in ("completed", "no_work") and not me.at_quota else me.outcome
     )
-    study.events.create(by=by, action="restored", annotator=me.number)
+    record_event(study, "restored", kind="restore", annotator=me.number)
     counted = sum(response.status == Status.COUNTED for response in own)
     return counted, len(own) - counted
 
@@ -68,7 +69,7 @@ def describe_restoring(participant: Participant, counted: int, displaced: int) -
 
 
 @transaction.atomic
-def erase(study: Study, participant: Participant, *, by: str = "") -> None:
+def erase(study: Study, participant: Participant) -> None:
     """Delete someone's answers, times, comments and ids for good. Only their number stays, in the log."""
     me = lock(participant)
     freed = _free_slots(me)
@@ -78,7 +79,7 @@ def erase(study: Study, participant: Participant, *, by: str = "") -> None:
     _promote_displaced(freed)
     study.events.filter(annotator=me.number).update(detail="")
     snapshots.forget(study)
-    study.events.create(by=by, action="erased", annotator=me.number)
+    record_event(study, "erased", kind="erase", annotator=me.number)
 
 
 def _free_slots(me: Participant) -> list[int]:

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from annotation.blind.enrolment import next_number
 from annotation.blind.models import Campaign, Participant, new_token
+from annotation.studies.events import record_event
 from annotation.studies.models import Study
 from annotation.studies.status import check_takes_people
 from eliteplm.errors import InputError
@@ -42,7 +43,7 @@ def open_link_of(study: Study, base_url: str) -> str:
 
 
 @transaction.atomic
-def revoke_link(study: Study, participant: Participant | None, *, by: str = "") -> None:
+def revoke_link(study: Study, participant: Participant | None) -> None:
     """Replace someone's link, or without anyone the open link. The old one stops working, and no work is lost."""
     if participant:
         participant.token = new_token()
@@ -51,4 +52,4 @@ def revoke_link(study: Study, participant: Participant | None, *, by: str = "") 
         study.campaign.join_token = new_token()
         study.campaign.save(update_fields=["join_token"])
     action = "revoked the link of" if participant else "revoked the open link"
-    study.events.create(by=by, action=action, annotator=participant.number if participant else None)
+    record_event(study, action, kind="revoke", annotator=participant.number if participant else None)

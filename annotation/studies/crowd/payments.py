@@ -7,6 +7,7 @@ from annotation.blind.enrolment import exit_for
 from annotation.studies.crowd.exclusions import Status
 from annotation.studies.models import Study
 from eliteplm import spreadsheet
+from workbench.log import record_export
 
 
 def export_payments(study: Study) -> str:
@@ -37,4 +38,5 @@ def export_payments(study: Study) -> str:
                 *(at.isoformat(timespec="seconds") if at else None for at in (each.consented_at, each.seen_at)),
             ]
         )
+    record_export(f"the payments of the study “{study}”")
     return spreadsheet.write_csv(rows)

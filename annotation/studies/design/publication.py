@@ -13,12 +13,13 @@ from annotation.studies.adaptive.decisions import set_milestone
 from annotation.studies.design.checks import add_checks
 from annotation.studies.design.layout import add_items
 from annotation.studies.design.sample import draw_sample, finished_runs, read_texts
+from annotation.studies.events import record_event
 from annotation.studies.models import Study
 from annotation.studies.new_study import new_study
 from annotation.studies.status import design_of, is_frozen, locked
 from eliteplm.blinding import STEPS, choose_steps
 from eliteplm.blinding.cleanup import UNKNOWN
-from eliteplm.design import Design, complete
+from eliteplm.design import Design, complete, dump_design
 from eliteplm.documents import validate
 from eliteplm.errors import InputError
 from eliteplm.names import check_name
@@ -26,6 +27,7 @@ from eliteplm.tasks import get_task
 from eliteplm.wording import count, listing
 from generation.datasets.examples import get_dataset
 from generation.models import Dataset, Run
+from workbench.log import record_export
 
 _LOOKED_AT = 500
 _NOTES = {"case": "in lower case", "paragraphs": "without line breaks", "ending": "without their last full stop"}
@@ -49,13 +51,19 @@ def publish(*, name: str, design: Design, draft: bool = False, simulated: bool =
     return study
 
 
+def export_design(study: Study) -> str:
+    content = dump_design(design_of(study))
+    record_export(f"the design of the study “{study}”")
+    return content
+
+
 def copy_study(study: Study, *, name: str) -> Study:
     """A draft with the same design, and no annotators or ratings."""
     return publish(name=name, design=design_of(study), draft=True)
 
 
 @transaction.atomic
-def revise_study(study: Study, design: Design, *, by: str = "") -> Study:
+def revise_study(study: Study, design: Design) -> Study:
     """Change a study's design. Once it is frozen, only the crowd settings can change. Links stay valid."""
     study = locked(study)
     before = design_of(study)
@@ -75,16 +83,16 @@ def revise_study(study: Study, design: Design, *, by: str = "") -> Study:
         study.campaign.criteria.all().delete()
         study.extensions, study.rounds, study.looks, study.campaign.closed_lanes = [], [], [], []
         _build(study, design)
-    study.events.create(by=by, action="changed", detail=listing(changed))
+    record_event(study, "changed", detail=listing(changed))
     return study
 
 
-def change_design(study: Study, *, by: str = "", **changes: Any) -> Study:
-    return revise_study(study, validate(Design, design_of(study).model_dump() | changes), by=by)
+def change_design(study: Study, **changes: Any) -> Study:
+    return revise_study(study, validate(Design, design_of(study).model_dump() | changes))
 
 
 @transaction.atomic
-def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0, by: str = "") -> Study:
+def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0) -> Study:
     """Add systems on the same sources, further sources for all systems, or both."""
     study = locked(study)
     before = design_of(study)
@@ -109,7 +117,7 @@ def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0,
             f"every system covers."
         )
     if not is_frozen(study):
-        return revise_study(study, design, by=by)
+        return revise_study(study, design)
     if systems and design.protocol == "side-by-side":
         raise InputError("Another system would change screens that people have rated. Copy the study instead.")
     if systems and (late := [step for step in _steps(design, runs, keys) if step not in study.cleanup]):
@@ -128,7 +136,7 @@ def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0,
     add_items(study, runs, [*keys, *further])
     set_milestone(study)
     added = [*design.systems[len(before.systems) :], *([count(sources, "source")] if sources else [])]
-    study.events.create(by=by, action="extended", detail=listing(added))
+    record_event(study, "extended", detail=listing(added))
     return study
 
 

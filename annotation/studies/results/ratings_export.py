@@ -4,6 +4,7 @@ from annotation.studies.models import Study
 from annotation.studies.results.unblinding import Entry, Judgment, Results, unblind
 from eliteplm.spreadsheet import Value, write_csv
 from eliteplm.tasks import TURING, Question
+from workbench.log import record_export
 
 
 def as_cell(question: Question, judgment: Judgment) -> Value:
@@ -60,4 +61,5 @@ def export_ratings(study: Study, *, uncounted: bool = False) -> str:
             ]
             for judgment in (*judgments, *(_by_rule(results, entry) if id(entry) in reported else ()))
         )
+    record_export(f"the ratings of the study “{study}”")
     return write_csv(rows)

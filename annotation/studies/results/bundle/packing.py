@@ -10,6 +10,7 @@ from annotation.studies.results.bundle import schema
 from annotation.studies.status import completion_of, is_interim
 from generation.models import Dataset, Run
 from generation.scores.storage import as_scores
+from workbench.log import record_export
 
 
 def export_bundle(study: Study) -> str:
@@ -83,7 +84,9 @@ def export_bundle(study: Study) -> str:
             for pk, rater, item, status, at, seconds, order in responses
         ],
     }
-    return schema.Bundle.model_validate(bundle, from_attributes=True).model_dump_json() + "\n"
+    content = schema.Bundle.model_validate(bundle, from_attributes=True).model_dump_json()
+    record_export(f"the bundle of the study “{study}”")
+    return content + "\n"
 
 
 def _dataset(study: Study, dataset: Dataset) -> dict[str, Any]:
