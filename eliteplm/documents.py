@@ -1,14 +1,23 @@
 """Files with a fixed structure, checked by pydantic and refused with one plain message."""
 
 import json
-from typing import Annotated, Any, TypeVar
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Annotated, Any, Protocol, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    ValidationError,
+)
+from pydantic_core import CoreSchema, ErrorDetails, PydanticKnownError, core_schema
 
 from eliteplm.errors import InputError
 from eliteplm.names import MAX_LENGTH
-from eliteplm.readers.files import InputFile
 
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_LENGTH, pattern=r"^[^\x00-\x1f]*$")]
@@ -19,10 +28,38 @@ class Document(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
 
+class TextFile(Protocol):
+    """What is needed of a reader's `InputFile`."""
+
+    @property
+    def text(self) -> str: ...
+
+    def error(self, cause: str, place: str = "") -> InputError: ...
+
+
+@dataclass(frozen=True, eq=False)
+class OneOf:
+    """`Annotated[str, OneOf(registry)]` is a `Literal` of its names, those that are registered later too."""
+
+    names: Collection[str]
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_before_validator_function(self._check, handler(source))
+
+    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return handler(schema) | {"enum": list(self.names)}
+
+    def _check(self, name: object) -> object:
+        if isinstance(name, str) and name in self.names:
+            return name
+        *others, last = map(repr, self.names)
+        raise PydanticKnownError("literal_error", {"expected": f"{', '.join(others)} or {last}"})
+
+
 AnyDocument = TypeVar("AnyDocument", bound=Document)
 
 
-def load_json(file: InputFile) -> Any:
+def load_json(file: TextFile) -> Any:
     try:
         return json.loads(file.text)
     except json.JSONDecodeError as error:
@@ -31,7 +68,7 @@ def load_json(file: InputFile) -> Any:
         raise file.error("the JSON is nested too deeply.") from error
 
 
-def load_yaml(file: InputFile) -> Any:
+def load_yaml(file: TextFile) -> Any:
     """Every value stays text until its field converts it: plain YAML would turn `no` into false and 007 into 7."""
     try:
         return yaml.load(file.text, _TextLoader)
@@ -53,15 +90,24 @@ class _TextLoader(yaml.BaseLoader):
         }
 
 
-def validate(kind: type[AnyDocument], content: object, file: InputFile | None = None) -> AnyDocument:
+def validate(kind: type[AnyDocument], content: object, file: TextFile | None = None) -> AnyDocument:
     try:
         return kind.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
-        cause = (
-            "there is no such key" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
-        )
-        cause = "this must be keys with values" if first["type"] == "model_type" else cause
-        cause = f"{cause[0] if first['type'] == 'value_error' else cause[0].lower()}{cause[1:].rstrip('.')}."
+        cause = _cause(first)
         place = ".".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
-        raise (file.error(cause, place) if file else InputError(f"{place}{': ' if place else ''}{cause}")) from error
+        if file:
+            raise file.error(cause, place) from error
+        raise InputError(f"{place}: {cause}" if place else cause) from error
+
+
+def _cause(error: ErrorDetails) -> str:
+    if error["type"] == "extra_forbidden":
+        return "there is no such key."
+    if error["type"] == "model_type":
+        return "this must be keys with values."
+    message = error["msg"].removeprefix("Value error, ").rstrip(".")
+    if error["type"] == "value_error":
+        return f"{message}."
+    return f"{message[0].lower()}{message[1:]}."
