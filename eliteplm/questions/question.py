@@ -1,0 +1,46 @@
+"""A question of a rubric, and an answer to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+MOST_CHOICES = 11
+"""So many can each have a button and a key."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """One criterion as an annotator reads it. `low` and `high` bound the number that is stored for an answer."""
+
+    key: str
+    label: str
+    definition: str
+    low: int
+    high: int
+    low_label: str = ""
+    high_label: str = ""
+    kind: str = "scale"
+    options: tuple[str, ...] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The design keys that only its kind has."""
+
+
+class Reply(NamedTuple):
+    """An answer as it is stored: a number, and as JSON whatever else there is to it."""
+
+    value: float
+    detail: Any = None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An answer that is picked. `name` is what the form sends, and `key` its key on the keyboard, if it has one."""
+
+    name: str
+    label: str
+    key: str
+    value: float
+
+
+class AnswerError(ValueError):
+    """An answer that its question does not take. The message is for whoever gave it."""
