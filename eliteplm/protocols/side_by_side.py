@@ -1,0 +1,31 @@
+"""Every system's text for a source on one screen. Each is still rated on its own."""
+
+from collections.abc import Sequence
+
+from eliteplm.protocols.protocol import Screen
+from eliteplm.protocols.single import Single
+
+MOST_SIDE_BY_SIDE = 6
+
+
+class SideBySide(Single):
+    name = "side-by-side"
+    label = "All systems side by side"
+    screen = Screen(has_positions=True)
+    can_add_systems = False
+    unit = "screen"
+    in_methods = "side by side under their source, with positions counterbalanced"
+
+    def problem(self, systems: Sequence[str]) -> str:
+        if len(systems) > MOST_SIDE_BY_SIDE:
+            return f"At most {MOST_SIDE_BY_SIDE} systems fit side by side."
+        return super().problem(systems)
+
+    def groups(self, systems: Sequence[str]) -> list[tuple[str, ...]]:
+        return [tuple(systems)]
+
+    def item_key(self, system: str, opponent: str) -> tuple[str, ...]:
+        return ()
+
+
+SIDE_BY_SIDE = SideBySide()
