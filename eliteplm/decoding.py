@@ -1,13 +1,14 @@
-"""Decoding settings: their names, their limits, and the defaults for each task and kind of model."""
+"""Decoding settings: their names, their limits, and how the defaults come about."""
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from eliteplm.errors import InputError, unknown
 from eliteplm.prompts import Style
+from eliteplm.tasks import get_task
 
 Settings = dict[str, Any]
 
@@ -39,24 +40,6 @@ NAMES = (*_NUMBERS, *_SWITCHES, "stop_strings")
 SAMPLING = ("temperature", "top_k", "top_p", "min_p", "typical_p")
 _BEAM = ("length_penalty", "early_stopping")
 
-_TASK_DEFAULTS: dict[str, Settings] = {
-    "summarization": {
-        "num_beams": 4,
-        "max_new_tokens": 128,
-        "no_repeat_ngram_size": 3,
-        "early_stopping": True,
-    },
-    "question-generation": {"num_beams": 4, "max_new_tokens": 48, "early_stopping": True},
-    "story-generation": {
-        "do_sample": True,
-        "temperature": 0.8,
-        "top_p": 0.9,
-        "repetition_penalty": 1.1,
-        "min_new_tokens": 40,
-        "max_new_tokens": 320,
-    },
-}
-
 
 def parse_settings(texts: Mapping[str, str]) -> Settings:
     """Settings from what a user typed, such as {"num_beams": "4"}."""
@@ -75,22 +58,27 @@ def _parse(name: str, text: str) -> object:
 
 def check_settings(settings: Mapping[str, Any]) -> Settings:
     for name, value in settings.items():
-        if name not in NAMES:
-            raise unknown("setting", name, NAMES)
-        if name in _SWITCHES and not isinstance(value, bool):
-            raise InputError(f"The setting {name} must be true or false, not {value!r}.")
-        if name == "stop_strings" and not (
-            isinstance(value, list) and all(isinstance(text, str) and text and "\0" not in text for text in value)
-        ):
-            raise InputError('The setting stop_strings must be a list of texts, such as ["\\n"].')
-        if (rule := _NUMBERS.get(name)) and not (
-            type(value) in (int, rule.kind) and math.isfinite(value) and rule.low <= value <= rule.high
-        ):
-            kind = "a whole number" if rule.kind is int else "a number"
-            raise InputError(f"The setting {name} must be {kind} from {rule.low:,} to {rule.high:,}, not {value!r}.")
+        _check_setting(name, value)
     if settings.get("do_sample") and settings.get("num_beams", 1) > 1:
         raise InputError("Choose sampling (do_sample=true) or beam search (num_beams above 1), not both.")
     return {name: _NUMBERS[name].kind(value) if name in _NUMBERS else value for name, value in settings.items()}
+
+
+def _check_setting(name: str, value: Any) -> None:
+    if name not in NAMES:
+        raise unknown("setting", name, NAMES)
+    if name in _SWITCHES and not isinstance(value, bool):
+        raise InputError(f"The setting {name} must be true or false, not {value!r}.")
+    if name == "stop_strings" and not (isinstance(value, list) and all(map(_is_stop_string, value))):
+        raise InputError('The setting stop_strings must be a list of texts, such as ["\n"].')
+    rule = _NUMBERS.get(name)
+    if rule and not (type(value) in (int, rule.kind) and math.isfinite(value) and rule.low <= value <= rule.high):
+        kind = "a whole number" if rule.kind is int else "a number"
+        raise InputError(f"The setting {name} must be {kind} from {rule.low:,} to {rule.high:,}, not {value!r}.")
+
+
+def _is_stop_string(text: object) -> bool:
+    return isinstance(text, str) and text != "" and "\0" not in text
 
 
 def resolve_settings(
@@ -100,18 +88,10 @@ def resolve_settings(
 
     A model that was `taught` the task here has learnt where a text ends.
     """
-    settings: Settings = {"do_sample": False, "num_beams": 1, **_TASK_DEFAULTS[task]}
-    if not style.is_encoder_decoder and not settings["do_sample"]:
-        # A causal model's n-gram ban covers its prompt, and would forbid it to quote the source.
-        settings.pop("no_repeat_ngram_size", None)
-        settings["num_beams"] = 1
-        if style is Style.CAUSAL and not taught:
-            settings["stop_strings"] = ["\n"]  # it would otherwise go on to invent the next document
-            if task == "summarization":
-                settings["repetition_penalty"] = 1.2  # without it, small models repeat one sentence to the limit
-    if style.is_encoder_decoder and ("num_beams" in own or "max_length" in own) and not settings["do_sample"]:
-        settings |= _count_new_tokens({name: own[name] for name in NAMES if name in own})
-    if not style.is_encoder_decoder and (name := next((n for n in chosen if n.endswith("_length")), None)):
+    settings = _defaults(task, style, own=own, taught=taught)
+    lengths = [name for name in chosen if name.endswith("_length")]
+    if lengths and not style.is_encoder_decoder:
+        name = lengths[0]
         raise InputError(f"For a causal model {name} would count the prompt. Set {name[:3]}_new_tokens instead.")
 
     settings |= _count_new_tokens(chosen)
@@ -119,17 +99,40 @@ def resolve_settings(
         settings["num_beams"] = 1
     if settings["num_beams"] > 1:
         settings |= {"do_sample": False, "renormalize_logits": True}
-    idle = (() if settings["do_sample"] else SAMPLING) + (() if settings["num_beams"] > 1 else _BEAM)
-    for name in idle:
-        if name in chosen:
-            needs = "do_sample=true" if name in SAMPLING else "num_beams above 1"
-            raise InputError(f"The setting {name} has no effect without {needs}.")
-        settings.pop(name, None)
+    if not settings["do_sample"]:
+        _drop_idle(settings, SAMPLING, chosen, needs="do_sample=true")
+    if settings["num_beams"] == 1:
+        _drop_idle(settings, _BEAM, chosen, needs="num_beams above 1")
     if settings.get("min_new_tokens", 0) > settings["max_new_tokens"]:
         if "min_new_tokens" in _count_new_tokens(chosen):
             raise InputError(f"min_new_tokens is above max_new_tokens, which is {settings['max_new_tokens']}.")
         del settings["min_new_tokens"]
     return settings
+
+
+def _defaults(task: str, style: Style, *, own: Mapping[str, Any], taught: bool) -> Settings:
+    found = get_task(task)
+    settings: Settings = {"do_sample": False, "num_beams": 1, **found.decoding}
+    if settings["do_sample"]:
+        return settings
+    if style.is_encoder_decoder:
+        if "num_beams" in own or "max_length" in own:
+            settings |= _count_new_tokens({name: own[name] for name in NAMES if name in own})
+        return settings
+    # A causal model's n-gram ban covers its prompt, and would forbid it to quote the source.
+    settings.pop("no_repeat_ngram_size", None)
+    settings["num_beams"] = 1
+    if style is Style.CAUSAL and not taught:
+        settings["stop_strings"] = ["\n"]  # it would otherwise go on to invent the next document
+        settings |= found.causal_decoding
+    return settings
+
+
+def _drop_idle(settings: Settings, names: Sequence[str], chosen: Mapping[str, Any], *, needs: str) -> None:
+    for name in names:
+        if name in chosen:
+            raise InputError(f"The setting {name} has no effect without {needs}.")
+        settings.pop(name, None)
 
 
 def _count_new_tokens(settings: Mapping[str, Any]) -> Settings:

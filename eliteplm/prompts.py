@@ -1,4 +1,4 @@
-"""Prompt templates for each task and kind of model, and fitting a prompt into a model's window."""
+"""Prompt templates, and fitting a prompt into a model's window."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from eliteplm.errors import InputError
+from eliteplm.tasks import get_task
 
 
 class Style(StrEnum):
@@ -34,51 +35,20 @@ class Shot(NamedTuple):
     target: str
 
 
-_TEMPLATES = {
-    "summarization": {
-        Style.T5: "summarize: {source}",
-        Style.INSTRUCTED: "Summarize this article:\n\n{source}",
-        Style.TUNED: "{source}",
-        Style.CAUSAL: "{source}\nTL;DR:",
-        Style.CHAT: "Article:\n{source}\n\nSummarize the article briefly. Reply with the summary only.",
-    },
-    "question-generation": {
-        Style.T5: "generate question: answer: {answer} context: {source}",
-        Style.INSTRUCTED: '{source}\n\nWrite a question about the passage above whose answer is "{answer}".',
-        Style.TUNED: "answer: {answer} context: {source}",
-        Style.CAUSAL: "Passage: {source}\nAnswer: {answer}\nQuestion:",
-        Style.CHAT: (
-            'Passage:\n{source}\n\nWrite one question about the passage whose answer is "{answer}". '
-            "Reply with the question only."
-        ),
-    },
-    "story-generation": {
-        Style.T5: "write a story: {source}",
-        Style.INSTRUCTED: "Write a short story based on this prompt: {source}",
-        Style.TUNED: "{source}",
-        Style.CAUSAL: "Writing prompt: {source}\n\nStory:",
-        Style.CHAT: "Write a short story for this prompt. Reply with the story only.\n\nPrompt: {source}",
-    },
-}
-_QUESTIONS_WITHOUT_ANSWERS = {
-    Style.T5: "generate question: {source}",
-    Style.INSTRUCTED: "{source}\n\nWrite a question about the passage above.",
-    Style.TUNED: "{source}",
-    Style.CAUSAL: "Passage: {source}\nQuestion:",
-    Style.CHAT: "Passage:\n{source}\n\nWrite one question about the passage. Reply with the question only.",
-}
 _FIELD = re.compile(r"\{(\w+)\}")
 
 
 def default_template(task: str, style: Style, *, has_answers: bool) -> str:
-    if task == "question-generation" and not has_answers:
-        return _QUESTIONS_WITHOUT_ANSWERS[style]
-    return _TEMPLATES[task][style]
+    found = get_task(task)
+    if found.without_answers and not has_answers:
+        return found.without_answers.prompts[style]
+    return found.prompts[style]
 
 
 def check_template(template: str, *, has_answers: bool) -> None:
     fields = set(_FIELD.findall(template))
-    if stray := sorted(fields - {"source", "answer"}):
+    stray = sorted(fields - {"source", "answer"})
+    if stray:
         raise InputError(f"The prompt has the field {{{stray[0]}}}. It may use {{source}} and {{answer}}.")
     if "source" not in fields:
         raise InputError("The prompt must contain {source}, where each example's source goes.")
@@ -107,7 +77,8 @@ def as_text(template: str, shots: Sequence[Shot], source: str, answer: str) -> s
 def before_stop(text: str, stops: Sequence[str]) -> str | None:
     """The text up to its first stop string, or None if it has none. Leading space stops nothing."""
     text = text.lstrip()
-    return text[: min(found)] if (found := [text.index(stop) for stop in stops if stop in text]) else None
+    found = [text.index(stop) for stop in stops if stop in text]
+    return text[: min(found)] if found else None
 
 
 def cut_to_fit(source: str, answer: str, excess: Callable[[str], int]) -> str | None:
@@ -125,17 +96,24 @@ def cut_to_fit(source: str, answer: str, excess: Callable[[str], int]) -> str | 
         return re.sub(r"\s+\S{0,30}\Z", "", text) if start + length < len(source) else text
 
     # Tokens grow nearly in step with characters, so interpolating needs half the tries of halving.
-    low, high = 0, len(source)
-    below, above = excess(""), excess(source)
+    low = 0
+    high = len(source)
+    below = excess("")
+    above = excess(source)
     for turn in count():
         if high - low <= 1 or below > 0 or above <= 0:
             break
         share = (0.5 - below) / (above - below) if turn < 6 else 0.5
         middle = min(max(low + round(share * (high - low)), low + 1), high - 1)
-        if (found_excess := excess(part(middle))) <= 0:
-            low, below = middle, found_excess
+        found_excess = excess(part(middle))
+        if found_excess <= 0:
+            low = middle
+            below = found_excess
         else:
-            high, above = middle, found_excess
+            high = middle
+            above = found_excess
         if found_excess == 0:
             break
-    return source if above <= 0 else part(low) if low else None
+    if above <= 0:
+        return source
+    return part(low) if low else None

@@ -1,0 +1,47 @@
+"""The built-in tasks. Each is a YAML file beside this one."""
+
+from importlib.resources import files
+from typing import Any
+
+import yaml
+
+from eliteplm.errors import unknown
+from eliteplm.questions import Question
+from eliteplm.tasks.task import Task
+
+# Forms list them in this order.
+_BUILT_IN = ("summarization", "question-generation", "story-generation")
+
+
+def _load(name: str) -> Any:
+    return yaml.safe_load((files(__package__) / f"{name}.yaml").read_text(encoding="utf-8"))
+
+
+def _question(criterion: dict[str, Any]) -> Question:
+    fields = {"low": 1, "high": 5} | criterion
+    fields.pop("of_two", None)
+    return Question(**fields)
+
+
+_CRITERIA = {criterion["key"]: criterion for criterion in _load("criteria")}
+COHERENCE = _question(_CRITERIA["coherence"])
+TURING_QUESTION = _question(_CRITERIA["turing"])
+
+
+def _task(key: str) -> Task:
+    fields = _load(key)
+    rubric = [_CRITERIA[each] if isinstance(each, str) else each for each in fields.pop("rubric")]
+    of_two = {each["key"]: each["of_two"] for each in (*_CRITERIA.values(), *rubric) if "of_two" in each}
+    further = (COHERENCE, TURING_QUESTION)
+    return Task(key=key, rubric=tuple(map(_question, rubric)), further_questions=further, of_two=of_two, **fields)
+
+
+TASKS = {key: _task(key) for key in _BUILT_IN}
+PREFERENCES = {key: wording for task in TASKS.values() for key, wording in task.of_two.items()}
+"""Every built-in criterion, asked of two texts."""
+
+
+def get_task(key: str) -> Task:
+    if key not in TASKS:
+        raise unknown("task", key, TASKS)
+    return TASKS[key]
