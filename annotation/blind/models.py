@@ -8,9 +8,9 @@ from functools import cached_property
 
 from django.db import models
 
-from eliteplm.design import PAIRED
 from eliteplm.names import MAX_LENGTH
-from eliteplm.tasks import TURING, Question
+from eliteplm.protocols import Screen, screen_of
+from eliteplm.questions import Question, kind_of
 
 
 def new_token() -> str:
@@ -65,11 +65,17 @@ class Campaign(models.Model):
         return f"campaign {self.pk}"
 
     @property
+    def screen(self) -> Screen:
+        return screen_of(self.protocol)
+
+    @property
     def is_paired(self) -> bool:
-        return self.protocol in PAIRED
+        return self.screen.is_paired
 
 
 class Criterion(models.Model):
+    """An `eliteplm.questions.Question` of a study's rubric."""
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="criteria")
     position = models.PositiveSmallIntegerField()
     key = models.CharField(max_length=MAX_LENGTH)
@@ -81,6 +87,7 @@ class Criterion(models.Model):
     low_label = models.CharField(max_length=MAX_LENGTH, blank=True)
     high_label = models.CharField(max_length=MAX_LENGTH, blank=True)
     options = models.JSONField(default=list)
+    settings = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["position"]
@@ -91,12 +98,30 @@ class Criterion(models.Model):
 
     @property
     def is_turing(self) -> bool:
-        return self.key == TURING
+        return kind_of(self.question).asks_for_author
 
     @cached_property
     def question(self) -> Question:
-        ends = (self.low, self.high, self.low_label, self.high_label)
-        return Question(self.key, self.label, self.definition, *ends, self.kind, tuple(self.options))
+        return Question(
+            key=self.key,
+            label=self.label,
+            definition=self.definition,
+            low=self.low,
+            high=self.high,
+            low_label=self.low_label,
+            high_label=self.high_label,
+            kind=self.kind,
+            options=tuple(self.options),
+            settings=self.settings,
+        )
+
+    @property
+    def outline(self) -> str:
+        return kind_of(self.question).outline(self.question)
+
+    @property
+    def guide(self) -> str:
+        return kind_of(self.question).guide(self.question)
 
 
 class Source(models.Model):
@@ -274,6 +299,8 @@ class Answer(models.Model):
     candidate = models.ForeignKey(Candidate, models.PROTECT, related_name="answers")
     criterion = models.ForeignKey(Criterion, models.PROTECT, related_name="answers")
     value = models.FloatField()
+    # What there is to an answer besides one number. Its question's kind gives the shape.
+    detail = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["response", "candidate", "criterion"], name="answer_once")]
