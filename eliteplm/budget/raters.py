@@ -8,13 +8,14 @@ import numpy as np
 
 from eliteplm.budget.variances import Variances
 from eliteplm.errors import InputError, unknown
+from eliteplm.protocols import STUDY_PROTOCOLS
+from eliteplm.questions.registry import ranking_measures
 from eliteplm.readers import InputFile
 from eliteplm.readers.ratings import read_ratings
 from eliteplm.readers.rows import normalise
-from eliteplm.stats.estimate import YES_OR_NO, Floats, Integers, Scale
+from eliteplm.stats.estimate import Floats, Integers, Scale
 from eliteplm.stats.means import mean_statistics
 from eliteplm.stats.ratings import Rating, Ratings
-from eliteplm.tasks import TURING
 
 
 class Raters(Protocol):
@@ -48,7 +49,9 @@ class Synthetic:
 
     def rate(self, system: Integers, source: Integers, rater: Integers, chance: np.random.Generator) -> Floats:
         """The ratings of new raters on new sources, given who rates what."""
-        parts, systems, sources = self.variances, len(self.means), int(source.max()) + 1
+        parts = self.variances
+        systems = len(self.means)
+        sources = int(source.max()) + 1
 
         def effects(variance: float, *shape: int) -> Floats:
             return chance.normal(0, max(variance, 0) ** 0.5, shape)
@@ -71,7 +74,8 @@ class Synthetic:
         return dealt
 
     def draw(self, places: Integers, chance: np.random.Generator) -> tuple[Floats, Integers]:
-        if (seats := np.bincount(places)).max() > self.raters:
+        seats = np.bincount(places)
+        if seats.max() > self.raters:
             raise InputError(f"It takes at least {seats.max()} raters to rate a text that often.")
         rater = np.empty((len(self.means), len(places)), dtype=np.intp)
         rater[:, np.argsort(places, kind="stable")] = [self._deal(seats.tolist(), chance) for _ in self.means]
@@ -83,11 +87,15 @@ class Replayed:
 
     def __init__(self, ratings: Ratings) -> None:
         self.means = {system: each.value for system, each in mean_statistics(ratings).items()}
-        self.scale, self.spread = ratings.scale, float(ratings.value.std())
-        order, shape = np.lexsort((ratings.source, ratings.system)), (len(ratings.systems), len(ratings.sources))
-        self._values, self._raters = ratings.value[order], ratings.rater[order]
+        self.scale = ratings.scale
+        self.spread = float(ratings.value.std())
+        order = np.lexsort((ratings.source, ratings.system))
+        shape = (len(ratings.systems), len(ratings.sources))
+        self._values = ratings.value[order]
+        self._raters = ratings.rater[order]
         self._counts = np.bincount(ratings.system * shape[1] + ratings.source, minlength=shape[0] * shape[1])
-        self._starts, self._rated = self._counts.cumsum() - self._counts, self._counts.reshape(shape) > 0
+        self._starts = self._counts.cumsum() - self._counts
+        self._rated = self._counts.reshape(shape) > 0
 
     def draw(self, places: Integers, chance: np.random.Generator) -> tuple[Floats, Integers]:
         systems, size = self._rated.shape
@@ -105,21 +113,23 @@ def read_replay(
 ) -> tuple[str, Ratings]:
     """One criterion's name and counted ratings, of all systems or of those named."""
     found = read_ratings(file, columns=columns)
-    questions = {each.key: each for each in found.questions if each.kind in ("scale", TURING)}
-    if found.protocol in ("pairwise", "paired-turing") or not questions:
+    measures = ranking_measures(found.questions)
+    if STUDY_PROTOCOLS[found.protocol].is_paired or not measures:
         raise file.error("it holds no ratings of single texts, so it cannot be replayed.")
-    if not criterion and len(questions) > 1:
-        raise file.error(f"it has several criteria. Choose one with --criterion: {', '.join(questions)}.")
-    key = next((each for each in questions if criterion in ("", each) or normalise(each) == normalise(criterion)), None)
-    if key is None:
-        raise unknown(f"criterion in {file.name}", criterion, questions)
-    if stray := [each for each in systems if each not in found.systems]:
-        raise unknown(f"system in {file.name}", stray[0], found.systems)
-    question, factor = questions[key], 100 if key == TURING else 1
-    rows = [
-        Rating(each.item, each.system, each.rater or "by rule", factor * each.answers.get(key, question.low))
-        for each in found.read()
-        if (not systems or each.system in systems)
-        and (not each.rater or (each.status == "counted" and key in each.answers))
-    ]
-    return key, Ratings.of(rows, YES_OR_NO if key == TURING else Scale.of_points(question.low, question.high))
+    if not criterion and len(measures) > 1:
+        raise file.error(f"it has several criteria. Choose one with --criterion: {', '.join(measures)}.")
+    keys = [each for each in measures if not criterion or normalise(each) == normalise(criterion)]
+    if not keys:
+        raise unknown(f"criterion in {file.name}", criterion, measures)
+    for system in systems:
+        if system not in found.systems:
+            raise unknown(f"system in {file.name}", system, found.systems)
+    measure = measures[keys[0]]
+    rows = []
+    for each in found.read():
+        is_wanted = not systems or each.system in systems
+        is_counted = each.status == "counted" and measure.key in each.answers
+        if is_wanted and (is_counted or not each.rater):
+            value = measure.factor * each.answers.get(measure.key, measure.question.low)
+            rows.append(Rating(each.item, each.system, each.rater or "by rule", value))
+    return measure.key, Ratings.of(rows, measure.scale())

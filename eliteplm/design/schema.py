@@ -3,22 +3,19 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from eliteplm.blinding import STEPS
 from eliteplm.budget.allocation import Allocation
-from eliteplm.documents import Document, Name, Text
+from eliteplm.documents import Document, Name, OneOf, Text
 from eliteplm.names import is_reserved
+from eliteplm.protocols.registry import STUDY_PROTOCOLS, USUAL_PROTOCOL
+from eliteplm.questions import QUESTION_KINDS, Question, QuestionKind
+from eliteplm.questions.question import MOST_CHOICES
 from eliteplm.stats.sequential import contenders
-from eliteplm.tasks import MOST_CHOICES, Question
 
-PROTOCOLS = {
-    "single": "One text at a time",
-    "side-by-side": "All systems side by side",
-    "pairwise": "Which of two is better?",
-    "paired-turing": "Which of two did a person write?",
-}
-PAIRED = ("pairwise", "paired-turing")
+PROTOCOLS = {name: protocol.label for name, protocol in STUDY_PROTOCOLS.items()}
+PAIRED = tuple(name for name, protocol in STUDY_PROTOCOLS.items() if protocol.is_paired)
 DEFAULT_SAMPLE = 500
 CONSENT = (
     "I am 18 or older and take part of my own free will. I agree that my answers, and the time that I take, are "
@@ -30,11 +27,14 @@ Prose = Annotated[Text, Field(max_length=20_000), AfterValidator(str.strip)]
 Every = Annotated[int, Field(ge=0, le=1000)]
 Quota = Annotated[int, Field(ge=1, le=10**6)]
 Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{0,64}$")]
-Kind = Literal["scale", "slider", "choice", "comment", "turing", "preference"]
+Kind = Annotated[str, OneOf(QUESTION_KINDS)]
+ProtocolName = Annotated[str, OneOf(STUDY_PROTOCOLS)]
 
 
 class RubricEntry(Document):
-    """What is left out comes from the task's criterion of the same key."""
+    """What is left out comes from the task's criterion of the same key. A kind may have further keys."""
+
+    model_config = ConfigDict(extra="allow")
 
     key: str
     kind: Kind | None = None
@@ -55,11 +55,31 @@ class RubricEntry(Document):
             raise ValueError(f"{key!r} is reserved, for a column of the exports or a field of the form")
         return key
 
+    @model_validator(mode="after")
+    def _has_only_its_kinds_keys(self) -> Self:
+        self._kind.own_keys.model_validate(self.model_extra)
+        return self
+
+    @property
+    def _kind(self) -> QuestionKind:
+        return USUAL_PROTOCOL.usual_kind if self.kind is None else QUESTION_KINDS[self.kind]
+
     @property
     def question(self) -> Question:
-        kind = "scale" if self.kind in (None, "slider") else str(self.kind)
-        ends = (self.low or 0, self.high or max(1, len(self.options) - 1), self.low_label, self.high_label)
-        return Question(self.key, self.label, self.definition, *ends, kind, tuple(self.options))
+        kind = self._kind
+        question = Question(
+            key=self.key,
+            label=self.label,
+            definition=self.definition,
+            low=self.low or 0,
+            high=self.high or 1,
+            low_label=self.low_label,
+            high_label=self.high_label,
+            kind=kind.name,
+            options=tuple(self.options),
+            settings=kind.own_keys.model_validate(self.model_extra).model_dump(mode="json"),
+        )
+        return kind.complete(question)
 
 
 class Practice(Document):
@@ -104,7 +124,8 @@ class Crowd(Document):
     def _has_a_way_back(self) -> Self:
         if self.return_url and not re.fullmatch(r"https?://\S*\{code\}\S*", self.return_url):
             raise ValueError("the return address must start with https:// and hold {code}, where the code goes")
-        if self.prolific and (missing := [name for name, code in self.codes if not code]):
+        missing = [name for name, code in self.codes if not code]
+        if self.prolific and missing:
             raise ValueError(f"Prolific needs a code for each outcome, and there is none for {missing[0]}")
         return self
 
@@ -117,7 +138,7 @@ class Design(Document):
     version: Annotated[int, Field(ge=1, le=1)] = 1
     dataset: Name
     systems: Annotated[list[Name], Field(min_length=1, max_length=200)]
-    protocol: Literal["single", "side-by-side", "pairwise", "paired-turing"] = "single"
+    protocol: ProtocolName = USUAL_PROTOCOL.name
     sample: Annotated[int, Field(ge=1, le=10**9)] = DEFAULT_SAMPLE
     ratings_per_item: Annotated[int, Field(ge=1, le=100)] = 3
     overlap_percent: Annotated[int, Field(ge=0, le=100)] = 0
@@ -149,7 +170,8 @@ class Design(Document):
     @field_validator("cleanup")
     @classmethod
     def _known_steps(cls, steps: dict[str, bool]) -> dict[str, bool]:
-        if stray := steps.keys() - STEPS.keys():
+        stray = steps.keys() - STEPS.keys()
+        if stray:
             raise ValueError(f"there is no step {stray.pop()!r}. Choose from: {', '.join(STEPS)}")
         return steps
 

@@ -3,7 +3,8 @@
 from eliteplm.readers.examples import ExampleRecord, read_examples
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.outputs import OutputRecord, read_outputs
-from eliteplm.readers.ratings import RatingRecord, RatingsFile, read_ratings
+from eliteplm.readers.rating_rows import RatingRecord
+from eliteplm.readers.ratings import RatingsFile, read_ratings
 from eliteplm.readers.scores import read_scores
 
 __all__ = [

@@ -6,8 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from eliteplm.errors import unknown
 from eliteplm.names import is_reserved
+from eliteplm.questions import AnswerError, Question, Reply, kind_of
+from eliteplm.questions.registry import kind_reserving
 from eliteplm.readers.rows import Row, Rows, normalise
-from eliteplm.tasks import TURING, TURING_VALUES
 from eliteplm.wording import listing
 
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a")
@@ -22,25 +23,36 @@ def _cell(row: Row, column: str) -> str:
     return row.text(column).strip().lower().replace("−", "-")
 
 
+def read_reply(row: Row, column: str, question: Question) -> Reply | None:
+    """A cell that is not a plain number, as its question's kind reads it."""
+    try:
+        return kind_of(question).from_cell(question, row.text(column))
+    except AnswerError as error:
+        raise row.error(str(error), column) from None
+
+
 def read_value(row: Row, column: str, measure: str) -> float | None:
     """A cell's number, or None for a missing answer. The Turing question gives 1 for human and 0 for machine."""
-    if (text := _cell(row, column)) in _MISSING:
+    text = _cell(row, column)
+    if text in _MISSING:
         return None
-    if measure == TURING:
-        if text not in TURING_VALUES:
-            raise row.error(f"{row.text(column)[:40]!r} is neither 'human' nor 'machine'.", column)
-        return TURING_VALUES[text]
+    kind = kind_reserving(measure)
+    if kind:
+        reply = read_reply(row, column, Question(measure, measure, "", 0, 1, kind=kind.name))
+        return None if reply is None else reply.value
     if _AMBIGUOUS.fullmatch(text):
         raise row.error(
             f"the comma in {text!r} could mark decimals or thousands. Write it with a point, or without.", column
         )
-    if not _NUMBER.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))) or abs(value) > 1e15:
+    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+    if not math.isfinite(value) or abs(value) > 1e15:
         raise row.error(f"{row.text(column)[:40]!r} is not a number.", column)
     return value
 
 
 def _key(name: str) -> str:
-    return TURING if normalise(name) == TURING else name.strip()
+    """A reserved key may be spelt in any case."""
+    return normalise(name) if kind_reserving(normalise(name)) else name.strip()
 
 
 Cells = Callable[[Row], Iterable[tuple[str, str]]]
@@ -65,30 +77,46 @@ def find_measures(
         columns = _columns(table, chosen, used, explicit=bool(wanted))
         table.file.measures = list(columns.values())
         return lambda row: columns.items()
-    names = {normalise(name): name for name in dict.fromkeys(_key(row.name(long[0])) for row in table)}
+    return _find_long(table, *long, mapped=mapped, wanted=wanted)
+
+
+def _find_long(
+    table: Rows, name_column: str, value_column: str, *, mapped: Mapping[str, str], wanted: Sequence[str]
+) -> Cells:
+    present = dict.fromkeys(_key(row.name(name_column)) for row in table)
+    names = {normalise(name): name for name in present}
     for name in (*wanted, *mapped.values()):
         if normalise(name) not in names:
-            raise table.file.error(str(unknown("value", name, names.values())), f"column {long[0]!r}")
-    renamed = {normalise(name): _key(name) for name in wanted if name not in mapped}
-    keys = (renamed | {normalise(old): _key(new) for new, old in mapped.items()}) or names
-    if not wanted and (skipped := [repr(name) for key, name in names.items() if key not in keys]):
+            raise table.file.error(str(unknown("value", name, names.values())), f"column {name_column!r}")
+    keys = {normalise(name): _key(name) for name in wanted if name not in mapped}
+    keys |= {normalise(old): _key(new) for new, old in mapped.items()}
+    keys = keys or names
+    skipped = [repr(name) for key, name in names.items() if key not in keys]
+    if skipped and not wanted:
         table.file.note(f"left out the rows of {listing(skipped)}. To take one, name it with NAME=VALUE.")
-    return lambda row: [(key, long[1])] if (key := keys.get(normalise(row.name(long[0])))) else []
+
+    def cells(row: Row) -> list[tuple[str, str]]:
+        key = keys.get(normalise(row.name(name_column)))
+        return [(key, value_column)] if key else []
+
+    return cells
+
+
+def _is_measure(table: Rows, header: str) -> bool:
+    """One number makes a column a measure, so that a slip in it is refused rather than the column dropped."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower().replace("_", " ")
+    if is_reserved(header) or _NO_MEASURE.search(words):
+        return False
+    if kind_reserving(_key(header)):
+        return True
+    filled = (row for row in table if isinstance(row.cells.get(header), str))
+    return any(_NUMBER.fullmatch(_cell(row, header)) for row in filled)
 
 
 def _columns(table: Rows, chosen: dict[str, str], used: Collection[str], *, explicit: bool) -> dict[str, str]:
-    """One number makes a column a measure, so that a slip in it is refused rather than the column dropped."""
-
-    def is_measure(header: str) -> bool:
-        if is_reserved(header) or _NO_MEASURE.search(
-            re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower().replace("_", " ")
-        ):
-            return False
-        cells = (row for row in table if isinstance(row.cells.get(header), str))
-        return _key(header) == TURING or any(_NUMBER.fullmatch(_cell(row, header)) for row in cells)
-
     free = [header for header in table.headers if header and header not in used]
-    columns = chosen or {_key(header): table.require(header) for header in free if is_measure(header)}
-    if not explicit and (skipped := [repr(header) for header in free if header not in columns.values()]):
+    columns = chosen or {_key(header): table.require(header) for header in free if _is_measure(table, header)}
+    skipped = [repr(header) for header in free if header not in columns.values()]
+    if skipped and not explicit:
         table.file.note(f"left out {listing(skipped)}. To take one, name it with NAME=HEADER.")
     return columns

@@ -1,22 +1,24 @@
 """Ratings that were collected elsewhere."""
 
-import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass
 
 from eliteplm.errors import unknown
-from eliteplm.names import GOLD, MAX_LENGTH, check_name, is_reserved
+from eliteplm.names import GOLD, check_name, is_reserved
+from eliteplm.protocols import STUDY_PROTOCOLS, StudyProtocol
+from eliteplm.questions import ExportedColumn, Question, kind_of
+from eliteplm.questions.question import MOST_CHOICES
+from eliteplm.questions.registry import kind_reserving, question_behind
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.formats import read_table
-from eliteplm.readers.measures import Cells, find_measures, read_value
-from eliteplm.readers.rows import Ledger, Row, Rows, normalise
+from eliteplm.readers.measures import find_measures
+from eliteplm.readers.rating_rows import RatingRecord, RatingRows, is_known_status
+from eliteplm.readers.rows import Ledger, Row, Rows
 from eliteplm.readers.scales import Ends, settle_scales
-from eliteplm.tasks import MOST_CHOICES, TURING, Question
 from eliteplm.wording import count, listing
 
+_EXPORTED_NUMBER = re.compile(r"(-?(0|[1-9]\d*)(\.\d+)?(e-\d+)?)?")
 _FIELDS = {
     "item": ("item", "item_id", "example", "example_id", "id"),
     "system": ("system", "system_id", "model"),
@@ -28,34 +30,6 @@ _FIELDS = {
         for name in ("status", "submitted_at", "seconds", "same_text_as", "simulated", "opponent", "position")
     },
 }
-_COUNTED = ("", "counted", "approved", "accepted", "submitted", "completed", "done", "ok", "awaitingreview")
-_UNCOUNTED = {
-    "late": "late",
-    "displaced": "displaced",
-    **dict.fromkeys(
-        ("excluded", "rejected", "returned", "timedout", "expired", "skipped", "spam", "failed"), "excluded"
-    ),
-}
-_BY_RULE = {"empty": "empty", "failed": "failed", "byrule": ""}
-"""The statuses of a row that has no rater, because it was scored by rule, and why its text is absent."""
-
-
-@dataclass(frozen=True)
-class RatingRecord:
-    """One row. Without a rater it is a score by rule, and `status` says why the text is absent, if it is."""
-
-    item: str
-    system: str
-    rater: str
-    place: str
-    answers: dict[str, float] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
-    status: str = "counted"
-    submitted_at: datetime | None = None
-    seconds: float | None = None
-    same_text_as: str = ""
-    opponent: str = ""
-    position: int | None = None
 
 
 @dataclass(frozen=True)
@@ -88,48 +62,59 @@ def read_ratings(
 
     `known_scales` serve where `scales` are silent. `gold` is the file's name for the people's texts.
     """
-    columns = columns or {}
-    table = read_table(file, _FIELDS, [*columns.values(), *criteria])
-    found = table.columns(
-        _FIELDS, {name: columns[name] for name in columns if name in _FIELDS}, ["item", "system", "rater"]
+    rows = _find_rows(file, columns or {}, criteria, gold)
+    survey = _Survey(file, rows.found)
+    for row, record in rows:
+        survey.add(row, record, dict(rows.cells(row)))
+    survey.finish(gold)
+
+    paired = any(survey.paired)
+    fitting = _protocols_like(paired=paired, has_positions=paired or "position" in rows.found)
+    stated = {"": (0, 1)} if paired else scales
+    numeric = []
+    for key, (low, high) in settle_scales(file, survey.extremes, stated or {}, known_scales or {}).items():
+        kind = kind_reserving(key) or fitting[0].usual_kind
+        numeric.append(Question(key, _label(key), "", low, high, kind=kind.name))
+    taking_all = [each for each in fitting if all(each.takes(kind_of(question)) for question in numeric)]
+    questions = [*numeric, *rows.worded.values()]
+    if rows.worded:
+        questions.sort(key=lambda question: rows.table.headers.index(question.key))
+    return RatingsFile(
+        file=file,
+        read=lambda: (record for _, record in rows),
+        questions=questions,
+        protocol=(taking_all or fitting)[0].name,
+        systems=list(survey.systems),
+        raters=list(survey.raters),
+        rows=survey.rows,
+        ratings=survey.ratings,
+        copies=survey.copies,
+        simulated=any(survey.simulated),
     )
+
+
+def _find_rows(file: InputFile, columns: Mapping[str, str], criteria: Sequence[str], gold: str) -> RatingRows:
+    table = read_table(file, _FIELDS, [*columns.values(), *criteria])
+    chosen = {name: header for name, header in columns.items() if name in _FIELDS}
+    mapped = {name: header for name, header in columns.items() if name not in _FIELDS}
+    found = table.columns(_FIELDS, chosen, ["item", "system", "rater"])
     if "criterion" in found and "value" not in found:
         raise file.error("there is a criterion column, but none for its value. Map one with value=HEADER.", "header")
     long = (found["criterion"], found["value"]) if "criterion" in found else None
     used = [header for name, header in found.items() if long or name != "value"]
-    mapped = {name: header for name, header in columns.items() if name not in _FIELDS}
     is_ours = "same_text_as" in found and "simulated" in found
-    words = _worded_questions(table, found["rater"], used) if is_ours and not (mapped or criteria) else {}
-    found = {name: header for name, header in found.items() if is_ours or name != "position"}
-    cells = find_measures(table, long=long, mapped=mapped, wanted=criteria, used=[*used, *words])
-    reader = _Reader(table, found, cells, words, gold)
+    worded = {}
+    if is_ours and not (mapped or criteria):
+        worded = _worded_questions(table, found["rater"], used)
+    if not is_ours:
+        found.pop("position", None)
+    cells = find_measures(table, long=long, mapped=mapped, wanted=criteria, used=[*used, *worded])
+    return RatingRows(table, found, cells, worded, gold)
 
-    survey = _Survey(file, found)
-    for row, record in reader:
-        survey.add(row, record, dict(cells(row)))
-    survey.finish(gold)
-    paired = any(survey.paired)
-    ends = settle_scales(file, survey.extremes, {"": (0, 1)} if paired else scales or {}, known_scales or {})
-    kinds = {key: TURING if key == TURING else "preference" if paired else "scale" for key in ends}
-    questions = [Question(key, _label(key), "", *ends[key], kind=kinds[key]) for key in ends] + list(words.values())
-    if words:
-        questions.sort(key=lambda question: table.headers.index(question.key))
-    if paired:
-        protocol = "paired-turing" if list(ends) == [TURING] else "pairwise"
-    else:
-        protocol = "side-by-side" if "position" in found else "single"
-    return RatingsFile(
-        file,
-        lambda: (record for _, record in reader),
-        questions,
-        protocol,
-        list(survey.systems),
-        list(survey.raters),
-        survey.rows,
-        survey.ratings,
-        survey.copies,
-        any(survey.simulated),
-    )
+
+def _protocols_like(*, paired: bool, has_positions: bool) -> list[StudyProtocol]:
+    protocols = STUDY_PROTOCOLS.values()
+    return [each for each in protocols if each.is_paired == paired and each.screen.has_positions == has_positions]
 
 
 def _label(key: str) -> str:
@@ -137,95 +122,67 @@ def _label(key: str) -> str:
 
 
 def _worded_questions(table: Rows, rater: str, used: Sequence[str]) -> dict[str, Question]:
-    """The choices and comments of our own export. A choice is always answered, in one of a few ways."""
+    """The questions of our own export whose answers are not plain numbers."""
     found = {}
-    for header in (header for header in table.headers if header not in (*used, TURING)):
-        answers: dict[str, None] = {}
-        is_number = True
-        for text in (row.text(header) for row in table if row.text(rater)):
-            is_number = is_number and bool(re.fullmatch(r"(-?(0|[1-9]\d*)(\.\d+)?(e-\d+)?)?", text))
-            answers |= {text: None} if len(answers) <= MOST_CHOICES else {}
-        if (
-            not is_number
-            and "" not in answers
-            and 1 < len(answers) <= MOST_CHOICES
-            and max(map(len, answers)) <= MAX_LENGTH
-        ):
-            found[header] = Question(
-                header, _label(header), "", 0, len(answers) - 1, kind="choice", options=tuple(answers)
-            )
-        elif not is_number or list(answers) == [""]:
-            found[header] = Question(header, _label(header), "", 0, 1, kind="comment")
+    for header in table.headers:
+        if not header or header in used or kind_reserving(header):
+            continue
+        question = question_behind(_summarise(table, header, rater))
+        if question:
+            found[header] = question
     return found
 
 
-@dataclass(frozen=True)
-class _Reader:
-    table: Rows
-    found: Mapping[str, str]
-    cells: Cells
-    words: Mapping[str, Question]
-    gold: str
-
-    def __iter__(self) -> Iterator[tuple[Row, RatingRecord]]:
-        return ((row, record) for row in self.table if (record := self._record(row)))
-
-    def _system(self, row: Row, field: str) -> str:
-        name = row.name(self.found[field]) if field == "system" or row.text(self.found.get(field)).strip() else ""
-        return GOLD if name.casefold() == GOLD or (self.gold and name == self.gold) else name
-
-    def _record(self, row: Row) -> RatingRecord | None:
-        found, status = self.found, normalise(row.text(self.found.get("status")))
-        by_rule = status in _BY_RULE and not row.text(found["rater"]).strip()
-        values = {} if by_rule else {key: read_value(row, column, key) for key, column in self.cells(row)}
-        values |= {
-            key: each.options.index(row.text(key)) for key, each in self.words.items() if each.options and not by_rule
-        }
-        answers = {key: float(value) for key, value in values.items() if value is not None}
-        if not (answers or by_rule):
-            return None
-        # Times are a courtesy: other tools' spellings of them must not keep the ratings out.
-        submitted_at = seconds = None
-        with suppress(ValueError, OverflowError):
-            moment = datetime.fromisoformat(row.text(found.get("submitted_at")))
-            submitted_at = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-        with suppress(ValueError):
-            seconds = number if math.isfinite(number := float(row.text(found.get("seconds")))) else None
-        if (position := row.text(found.get("position")).strip()) not in ("", *"123456"):
-            raise row.error("a position is a number from 1 to 6.", found["position"])
-        return RatingRecord(
-            item=row.name(found["item"]),
-            system=self._system(row, "system"),
-            rater="" if by_rule else row.name(found["rater"]),
-            place=row.place,
-            answers=answers,
-            comments={key: row.text(key) for key, each in self.words.items() if not each.options and row.text(key)},
-            status=_BY_RULE[status] if by_rule else _UNCOUNTED.get(status, "counted"),
-            submitted_at=submitted_at,
-            seconds=seconds,
-            same_text_as=self._system(row, "same_text_as"),
-            opponent=self._system(row, "opponent"),
-            position=int(position) if position else None,
-        )
+def _summarise(table: Rows, header: str, rater: str) -> ExportedColumn:
+    cells: dict[str, None] = {}
+    is_numeric = True
+    for row in table:
+        if not row.text(rater):
+            continue
+        text = row.text(header)
+        if not _EXPORTED_NUMBER.fullmatch(text):
+            is_numeric = False
+        if len(cells) <= MOST_CHOICES:
+            cells[text] = None
+    return ExportedColumn(header, _label(header), list(cells), is_numeric)
 
 
 class _Survey:
     """One pass that checks the rows against one another, and gathers what must be known before storing them."""
 
     def __init__(self, file: InputFile, found: Mapping[str, str]) -> None:
-        self._file, self._found, self._seen = file, found, Ledger()
+        self._file = file
+        self._found = found
+        self._seen = Ledger()
         self._odd: set[str] = set()
+        self._uncounted = 0
         self.extremes: dict[str, list[tuple[float, Row, str]]] = {}
         self.systems: dict[str, None] = {}
         self.raters: dict[str, None] = {}
         self.copies: dict[tuple[str, str], str] = {}
         self.simulated: set[bool] = set()
         self.paired: set[bool] = set()
-        self.rows = self.ratings = self._uncounted = 0
+        self.rows = 0
+        self.ratings = 0
 
     def add(self, row: Row, record: RatingRecord, columns: Mapping[str, str]) -> None:
         self.rows += 1
         self.systems |= dict.fromkeys(filter(None, [record.system, record.opponent]))
+        self._check_alike(row, record)
+        if record.same_text_as:
+            self.copies[record.item, record.system] = record.same_text_as
+        if not record.rater:
+            return
+        self.raters[record.rater] = None
+        status = row.text(self._found.get("status"))
+        if not is_known_status(status) and len(self._odd) < 5:
+            self._odd.add(repr(status[:30]))
+        self._count_once(row, record, columns)
+        for key, column in columns.items():
+            if key in record.answers:
+                self._widen(key, (record.answers[key], row, column))
+
+    def _check_alike(self, row: Row, record: RatingRecord) -> None:
         self.simulated.add(row.text(self._found.get("simulated")).strip().lower() in ("yes", "true", "1"))
         self.paired.add(bool(record.opponent))
         if len(self.simulated) > 1:
@@ -234,28 +191,26 @@ class _Survey:
             raise row.error(
                 "every row needs an opponent other than its system, or none may have one.", self._found["opponent"]
             )
-        if record.same_text_as:
-            self.copies[record.item, record.system] = record.same_text_as
-        if not record.rater:
-            return
-        self.raters[record.rater] = None
-        if (
-            normalise(status := row.text(self._found.get("status"))) not in (*_COUNTED, *_UNCOUNTED)
-            and len(self._odd) < 5
-        ):
-            self._odd.add(repr(status[:30]))
+
+    def _count_once(self, row: Row, record: RatingRecord, columns: Mapping[str, str]) -> None:
         rating = (record.item, record.system, record.opponent, record.rater)
-        if not (first := self._seen.earlier(row.place, *rating)):
-            self.ratings, self._uncounted = self.ratings + 1, self._uncounted + (record.status != "counted")
-        for key in columns.keys() & record.answers.keys() if "criterion" in self._found else ():
-            first = self._seen.earlier(row.place, *rating, key)
+        first = self._seen.earlier(row.place, *rating)
+        if not first:
+            self.ratings += 1
+            if record.status != "counted":
+                self._uncounted += 1
+        if "criterion" in self._found:  # a long table has a row for each of a rating's answers
+            for key in columns.keys() & record.answers.keys():
+                first = self._seen.earlier(row.place, *rating, key)
         if first:
             raise row.error(f"{record.rater!r} already rated {record.system!r} on item {record.item!r}, in {first}.")
-        for key, column in columns.items():
-            if (value := record.answers.get(key)) is not None:
-                ends = self.extremes.setdefault(key, [(value, row, column)] * 2)
-                if not ends[0][0] <= value <= ends[1][0]:
-                    ends[value > ends[1][0]] = (value, row, column)
+
+    def _widen(self, key: str, cell: tuple[float, Row, str]) -> None:
+        ends = self.extremes.setdefault(key, [cell, cell])
+        if cell[0] < ends[0][0]:
+            ends[0] = cell
+        elif cell[0] > ends[1][0]:
+            ends[1] = cell
 
     def finish(self, gold: str) -> None:
         file = self._file
