@@ -11,6 +11,12 @@ _STUDIES = "annotation.studies"
 
 # For each released module, the modules that now hold its names.
 MOVED: dict[str, list[str]] = {
+    "annotation.blind.sql": ["annotation.blind.writing"],
+    "eliteplm.design.completing": [
+        "eliteplm.design.rubric",
+        "eliteplm.protocols.side_by_side",
+        "eliteplm.questions.preference",
+    ],
     "eliteplm.engines.interface": ["eliteplm.engines.choice"],
     "eliteplm_site.accounts": ["eliteplm_site.accounts.first_user"],
     "eliteplm_site.api.access": ["eliteplm_site.accounts.tokens"],
@@ -91,7 +97,8 @@ class _Forwarder(Loader):
         self._own_loader = own_loader
 
     def exec_module(self, module: ModuleType) -> None:
-        if self._own_loader:
+        if self._own_loader and module.__spec__:
+            module.__spec__.loader = self._own_loader  # which also finds the module's source and data files
             self._own_loader.exec_module(module)
         vars(module)["__getattr__"] = lambda name: _find(module.__name__, name)
 

@@ -1,40 +1,31 @@
-"""The rating form, for every protocol."""
+"""The rating form, for every protocol and kind of question."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from string import ascii_uppercase
+from typing import Any, NamedTuple
 
-from annotation.blind.answering import Answers
-from annotation.blind.models import Campaign, Candidate, Criterion
-from eliteplm.design.completing import SIDES
-from eliteplm.tasks import MOST_CHOICES, TURING, TURING_VALUES, Question
+from django.http import QueryDict
 
-LONGEST_COMMENT = 5000
+from annotation.blind.models import Campaign, Criterion
+from eliteplm.questions import AnswerError, Choice, QuestionKind, Reply, kind_of
+
+Place = tuple[int, int]
+"""The ids of a candidate and a criterion."""
+
+
+class ShownText(NamedTuple):
+    candidate: int
+    text: str
 
 
 @dataclass(frozen=True)
-class Choice:
-    name: str
-    label: str
-    key: str
-    value: float
+class Submission:
+    """All that was said on one screen. A comment is about the screen, so it goes by its question's key alone."""
 
-
-@lru_cache(maxsize=1024)
-def choices_of(criterion: Question, *, paired: bool) -> list[Choice]:
-    if paired:
-        sides = [name for name in SIDES if name != "tie" or criterion.key != TURING]
-        return [Choice(name, name.capitalize(), name[0], SIDES[name]) for name in sides]
-    if criterion.key == TURING:
-        return [Choice(name, name.capitalize(), name[0], value) for name, value in TURING_VALUES.items()]
-    if criterion.kind == "choice":
-        return [
-            Choice(str(place + 1), name, "1234567890x"[place], place) for place, name in enumerate(criterion.options)
-        ]
-    ten = "x" if criterion.low == 0 else "0"
-    points = range(criterion.low, criterion.high + 1)
-    return [Choice(str(point), str(point), ten if point == 10 else str(point), point) for point in points]
+    values: Mapping[Place, float]
+    comments: Mapping[str, str] = field(default_factory=dict)
+    details: Mapping[Place, Any] = field(default_factory=dict)
 
 
 def clean_text(text: object) -> str:
@@ -43,22 +34,48 @@ def clean_text(text: object) -> str:
 
 @dataclass
 class Field:
-    """One question, about one text or a pair. A comment has no choices."""
+    """One question, about one text, a pair or the whole screen. Its kind's template gets it as `field`."""
 
     name: str
     criterion: Criterion
-    about: Sequence[Candidate]
-    choices: list[Choice]
-    given: str = ""
+    kind: QuestionKind
+    about: Sequence[ShownText]
+    paired: bool
+    given: list[str] = field(default_factory=list)
+    """What its inputs hold."""
+    reply: Reply | None = None
     error: str = ""
 
     @property
+    def place(self) -> Place:
+        return self.about[0].candidate, self.criterion.pk
+
+    @property
     def widget(self) -> str:
-        return "comment" if not self.choices else "slider" if len(self.choices) > MOST_CHOICES else "radio"
+        return self.kind.widget(self.criterion.question)
+
+    @property
+    def template(self) -> str:
+        return f"blind/questions/{self.widget}.html"
+
+    @property
+    def choices(self) -> Sequence[Choice]:
+        return self.kind.choices(self.criterion.question, paired=self.paired)
 
     @property
     def chosen(self) -> Choice | None:
-        return next((choice for choice in self.choices if choice.name == self.given), None)
+        for choice in self.choices:
+            if self.reply and choice.value == self.reply.value:
+                return choice
+        return None
+
+    def read(self, sent: Sequence[str]) -> None:
+        self.given = [text for text in map(clean_text, sent) if text]
+        self.reply = self.kind.read_form(self.criterion.question, self.given, paired=self.paired)
+
+    def show(self, reply: Reply) -> None:
+        self.reply = reply
+        self.given = self.kind.fill_form(self.criterion.question, reply, paired=self.paired)
 
 
 def _are_blank(fields: Sequence[Field]) -> bool:
@@ -82,20 +99,19 @@ class Panel:
 class RatingForm:
     """Once bound, it keeps the valid answers, so that they stay on the screen. Fields are named by position only."""
 
-    def __init__(self, campaign: Campaign, criteria: Sequence[Criterion], candidates: Sequence[Candidate]) -> None:
-        letters = ascii_uppercase if len(candidates) > 1 else [""]
-        self.panels = [
-            Panel(letter, each.text, campaign.edition) for letter, each in zip(letters, candidates, strict=False)
-        ]
-        self.is_grid = len(candidates) > 1 and not campaign.is_paired
+    def __init__(self, campaign: Campaign, criteria: Sequence[Criterion], texts: Sequence[ShownText]) -> None:
+        paired = campaign.is_paired
+        letters = ascii_uppercase if len(texts) > 1 else [""]
+        self.panels = [Panel(letter, each.text, campaign.edition) for letter, each in zip(letters, texts, strict=False)]
+        self.is_grid = len(texts) > 1 and not paired
         self.shared: list[Field] = []
         for criterion in criteria:
-            choices = [] if criterion.kind == "comment" else choices_of(criterion.question, paired=campaign.is_paired)
-            if choices and self.is_grid:
-                for panel, candidate in zip(self.panels, candidates, strict=True):
-                    panel.fields.append(Field(f"{criterion.key}-{panel.letter}", criterion, [candidate], choices))
+            kind = kind_of(criterion.question)
+            if self.is_grid and not kind.is_comment:
+                for panel, text in zip(self.panels, texts, strict=True):
+                    panel.fields.append(Field(f"{criterion.key}-{panel.letter}", criterion, kind, [text], paired))
             else:
-                self.shared.append(Field(criterion.key, criterion, candidates, choices))
+                self.shared.append(Field(criterion.key, criterion, kind, texts, paired))
         self.fields = [each for panel in self.panels for each in panel.fields] + self.shared
 
     @property
@@ -103,42 +119,49 @@ class RatingForm:
         """What decides the markup of its questions, while it holds nobody's answers."""
         return (self.panels[0].edition, len(self.panels)) if _are_blank(self.shared) else None
 
-    def bind(self, data: Mapping[str, object], *, check: bool = True) -> bool:
+    def bind(self, data: QueryDict, *, check: bool = True) -> bool:
         """Take what was posted, and say whether it is complete."""
         for each in self.fields:
-            each.given = clean_text(data.get(each.name))
-            if each.widget == "slider" and each.given.isdecimal():
-                each.given = each.given.lstrip("0") or "0"
-            if not check:
-                continue
-            if not each.choices and len(each.given) > LONGEST_COMMENT:
-                each.error = f"Please keep this to {LONGEST_COMMENT:,} characters."
-            elif each.choices and not each.chosen:
-                each.error = "That is not one of the answers." if each.given else "Please answer this one."
+            try:
+                each.read(data.getlist(each.name))
+            except AnswerError as error:
+                each.error = str(error) if check else ""
         return not any(each.error for each in self.fields)
 
-    def restore(self, answers: Answers, comments: Mapping[str, str]) -> None:
+    def restore(self, said: Submission) -> None:
         for each in self.fields:
-            value = answers.get((each.about[0].pk, each.criterion.pk))
-            each.given = next((one.name for one in each.choices if one.value == value), comments.get(each.name, ""))
+            if each.place in said.values:
+                each.show(Reply(said.values[each.place], said.details.get(each.place)))
+            elif each.name in said.comments:
+                each.show(Reply(0.0, said.comments[each.name]))
 
     @property
-    def answers(self) -> dict[tuple[int, int], float]:
-        return {
-            (candidate.pk, each.criterion.pk): float(1 - each.chosen.value if place else each.chosen.value)
-            for each in self.fields
-            if each.chosen
-            for place, candidate in enumerate(each.about)
-        }
-
-    @property
-    def comments(self) -> dict[str, str]:
-        return {each.name: each.given for each in self.fields if each.given and not each.choices}
+    def submission(self) -> Submission:
+        values = {}
+        comments = {}
+        details = {}
+        for each in self.fields:
+            if each.reply is None:
+                continue
+            if each.kind.is_comment:
+                comments[each.name] = each.reply.detail
+                continue
+            for position, text in enumerate(each.about):
+                place = (text.candidate, each.criterion.pk)
+                # What the first text of a pair wins, the second loses.
+                values[place] = 1 - each.reply.value if position else each.reply.value
+                if each.reply.detail is not None:
+                    details[place] = each.reply.detail
+        return Submission(values, comments, details)
 
     @property
     def hints(self) -> list[tuple[str, str]]:
         """The keys that this form answers to, and what they mean."""
-        keys = {(choice.key, choice.label) for each in self.fields if each.widget == "radio" for choice in each.choices}
-        named = sorted((key.upper(), label.lower()) for key, label in keys if not key.isdigit() or label == "10")
-        digits = [("1–9", "answer")] if any(key.isdigit() for key, _ in keys) else []
-        return digits + [(key, "" if key.lower() == label else f"is {label}") for key, label in named]
+        keys = {(choice.key, choice.label) for each in self.fields for choice in each.choices if choice.key}
+        hints = []
+        if any(key.isdigit() for key, _ in keys):
+            hints.append(("1–9", "answer"))
+        named = [(key.upper(), label.lower()) for key, label in keys if not key.isdigit() or label == "10"]
+        for key, label in sorted(named):
+            hints.append((key, "" if key.lower() == label else f"is {label}"))
+        return hints

@@ -8,10 +8,9 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
-from annotation.blind import sql
-from annotation.blind.answering import Answers
-from annotation.blind.forms import Field, RatingForm
-from annotation.blind.models import Campaign, Candidate, Criterion, Item
+from annotation.blind import statements
+from annotation.blind.forms import Field, RatingForm, ShownText
+from annotation.blind.models import Campaign, Criterion, Item
 
 POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
 
@@ -22,12 +21,13 @@ def is_htmx(request: HttpRequest) -> bool:
 
 @lru_cache(maxsize=256)
 def _criteria(campaign: int, edition: str) -> list[Criterion]:
-    return sql.select(Criterion, "campaign_id = %s ORDER BY position", campaign)
+    return list(Criterion.objects.filter(campaign=campaign))
 
 
 def form_for(campaign: Campaign, item: int, order: Sequence[int]) -> RatingForm:
-    candidates = {each.pk: each for each in sql.select(Candidate, "item_id = %s", item)}
-    return RatingForm(campaign, _criteria(campaign.pk, campaign.edition), [candidates[pk] for pk in order])
+    texts = statements.texts_of(item)
+    shown = [ShownText(candidate, texts[candidate]) for candidate in order]
+    return RatingForm(campaign, _criteria(campaign.pk, campaign.edition), shown)
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,14 @@ class Screens:
         return self.show("message", status=status, title=title, text=text)
 
 
-def verdicts(form: RatingForm, item: Item, answers: Answers) -> list[tuple[Field, str, bool]]:
-    """For each question with an expected answer: that answer in words, and whether it was given."""
+def verdicts(form: RatingForm, item: Item) -> list[tuple[Field, str, bool]]:
+    """For each question with an expected answer: that answer in words, and whether the form holds it."""
+    fields = {each.place: each for each in form.fields}
     found = []
     for candidate, criterion, low, high in item.expected:
-        field = next(each for each in form.fields if (each.about[0].pk, each.criterion.pk) == (candidate, criterion))
+        field = fields[candidate, criterion]
         right = [choice.label for choice in field.choices if low <= choice.value <= high]
         wording = right[0] if len(right) == 1 else f"{right[0]} to {right[-1]}"
-        found.append((field, wording, low <= answers[candidate, criterion] <= high))
+        is_right = field.reply is not None and low <= field.reply.value <= high
+        found.append((field, wording, is_right))
     return found

@@ -11,14 +11,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from annotation.blind import answering, enrolment, sql
-from annotation.blind.forms import LONGEST_COMMENT, RatingForm, clean_text
-from annotation.blind.leases import claim, has_remaining_slots, may_rate
+from annotation.blind import answering, enrolment, statements
+from annotation.blind.forms import RatingForm, clean_text
+from annotation.blind.leases import claim, may_rate
 from annotation.blind.models import Assignment, Campaign, Item, Participant, Response
 from annotation.blind.progress import progress_of
 from annotation.blind.screens import Screens, form_for, is_htmx, verdicts
 
 UNKNOWN_LINK = ("This link does not work", "Check that you copied all of it, or ask the researcher for a new one.")
+_LONGEST_REASON = 5000
 # The thread with SQLite's write lock would have to fight the others for the interpreter after every statement.
 _turn = threading.Lock()
 
@@ -33,7 +34,8 @@ def rate(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _respond(request: HttpRequest, token: str) -> HttpResponse:
-    if (me := sql.first(Participant, "token = %s AND NOT erased", token, related="campaign")) is None:
+    me = statements.participant_with_token(token)
+    if me is None:
         return Screens(request, None).message(*UNKNOWN_LINK, status=404)
     visit = _Visit(request, me)
     if request.method != "POST":
@@ -53,11 +55,14 @@ def _respond(request: HttpRequest, token: str) -> HttpResponse:
 
 class _Visit:
     def __init__(self, request: HttpRequest, me: Participant) -> None:
-        self.request, self.me, self.campaign = request, me, me.campaign
+        self.request = request
+        self.me = me
+        self.campaign = me.campaign
         self.screens = Screens(request, me.campaign, request.path)
 
     def next_screen(self, notice: str = "") -> HttpResponse:
-        me, status = self.me, self.campaign.status
+        me = self.me
+        status = self.campaign.status
         if status == Campaign.Status.DRAFT or (status == Campaign.Status.PAUSED and not (me.outcome or me.at_quota)):
             return self.screens.show("not_open", may_leave=self._may_leave)
         if status == Campaign.Status.OPEN and not me.excluded:
@@ -65,10 +70,11 @@ class _Visit:
                 return self._welcome()
             if me.needs_quiz and not me.outcome:
                 return self._quiz()
-        if assignment := claim(me):
+        assignment = claim(me)
+        if assignment:
             return self._item(assignment, self._form(assignment), notice=notice)
         context: dict[str, Any] = {"notice": notice, "me": me, "may_correct": answering.may_correct(me)}
-        if may_rate(me) and has_remaining_slots(me):
+        if may_rate(me) and statements.has_remaining_slots(me):
             return self.screens.show("waiting", may_leave=self._may_leave, **context)
         return self.screens.show("finished", exit=enrolment.finish(me), **context)
 
@@ -93,13 +99,14 @@ class _Visit:
         return form_for(self.campaign, assignment.item_id, assignment.order)
 
     def _item(self, assignment: Assignment, form: RatingForm, **context: Any) -> HttpResponse:
-        item, me = sql.get(Item, assignment.item_id, related="source"), self.me
+        source = statements.source_of(assignment.item_id)
+        me = self.me
         return self.screens.show(
-            "item",
+            self.campaign.screen.template,
             token=assignment.token,
-            source=item.source,
+            source=source,
             form=form,
-            practice=me.practised + 1 if item.kind == Item.Kind.PRACTICE else 0,
+            practice=me.practised + 1 if source.item_kind == Item.Kind.PRACTICE else 0,
             progress=progress_of(me),
             may_correct=answering.may_correct(me),
             **context,
@@ -119,10 +126,10 @@ class _Visit:
 
     def quiz(self) -> HttpResponse:
         data = self.request.POST
-        chosen = [
-            {str(place): option for place, option in enumerate(each["options"], 1)}.get(data.get(f"q{number}", ""), "")
-            for number, each in enumerate(self.campaign.comprehension, 1)
-        ]
+        chosen = []
+        for number, question in enumerate(self.campaign.comprehension, 1):
+            options = {str(place): option for place, option in enumerate(question["options"], 1)}
+            chosen.append(options.get(data.get(f"q{number}", ""), ""))
         if not all(chosen):
             return self._quiz(status=422, incomplete=True)
         enrolment.take_quiz(self.me, chosen, attempt=int(data.get("attempt") == "1"))
@@ -135,38 +142,52 @@ class _Visit:
         return self.go_on()
 
     def correction(self) -> HttpResponse:
-        if (last := self.me.last) is None or not answering.may_correct(self.me):
+        last = self.me.last
+        if last is None or not answering.may_correct(self.me):
             return self.next_screen()
         form = self._form(last)
-        form.restore(answering.stored_answers(last.response), last.response.comments)
+        form.restore(answering.stored_submission(last.response))
         return self._item(last, form, correcting=True)
 
     def about_an_item(self) -> HttpResponse:
         data = self.request.POST
-        token, action = data.get("assignment", ""), data.get("do", "")
+        token = data.get("assignment", "")
+        action = data.get("do", "")
         is_token = token.isascii() and token.isalnum()
-        assignment = sql.first(Assignment, "token = %s", token, related="item") if is_token else None
+        assignment = statements.assignment_with_token(token) if is_token else None
         if assignment is None or assignment.participant_id != self.me.pk:
             return self.screens.message("That form is not from your link", "Nothing was saved.", status=404)
-        assignment.participant, form = self.me, self._form(assignment)
-        if action in ("skip", "flag") and assignment.item.kind != Item.Kind.PRACTICE:
+        assignment.participant = self.me
+        form = self._form(assignment)
+        is_practice = assignment.item.kind == Item.Kind.PRACTICE
+        if action in ("skip", "flag") and not is_practice:
             form.bind(data, check=False)
             return self._report(assignment, form, action)
         if not form.bind(data):
             return self._item(assignment, form, status=422, correcting=action == "correct")
         if action == "correct":
-            refused = answering.correct(assignment, form.answers, form.comments) is answering.Outcome.CONFLICTING
-            return self.go_on("Only your very last answers can be changed, so those stand." if refused else "")
-        if assignment.item.kind == Item.Kind.PRACTICE:
-            answering.submit(assignment, form.answers, form.comments)
+            return self._correct(assignment, form)
+        if is_practice:
+            answering.submit_and_claim(assignment, form.submission, claims=False)
             return self._feedback(assignment, form)
-        outcome, self.me, following = answering.submit_and_claim(assignment, form.answers, form.comments)
+        return self._submit(assignment, form)
+
+    def _submit(self, assignment: Assignment, form: RatingForm) -> HttpResponse:
+        outcome, self.me, following = answering.submit_and_claim(assignment, form.submission)
         if outcome is answering.Outcome.CONFLICTING:
             return self.go_on("You had already rated or skipped that one, and what you did first stands.")
-        return self._item(following, self._form(following)) if following and is_htmx(self.request) else self.go_on()
+        if following and is_htmx(self.request):
+            return self._item(following, self._form(following))
+        return self.go_on()
+
+    def _correct(self, assignment: Assignment, form: RatingForm) -> HttpResponse:
+        if answering.correct(assignment, form.submission) is answering.Outcome.CONFLICTING:
+            return self.go_on("Only your very last answers can be changed, so those stand.")
+        return self.go_on()
 
     def _report(self, assignment: Assignment, form: RatingForm, action: str) -> HttpResponse:
-        if not (reason := clean_text(self.request.POST.get("reason"))[:LONGEST_COMMENT]):
+        reason = clean_text(self.request.POST.get("reason"))[:_LONGEST_REASON]
+        if not reason:
             return self._item(assignment, form, status=422, no_reason=True)
         if action == "skip":
             answering.skip(assignment, reason)
@@ -175,7 +196,6 @@ class _Visit:
         return self._item(assignment, form, notice="Thank you. The researcher will see your note. Please rate it too.")
 
     def _feedback(self, assignment: Assignment, form: RatingForm) -> HttpResponse:
-        answers = answering.stored_answers(Response.objects.get(assignment=assignment))
-        form.restore(answers, {})
+        form.restore(answering.stored_submission(Response.objects.get(assignment=assignment)))
         item = assignment.item
-        return self.screens.show("feedback", form=form, verdicts=verdicts(form, item, answers), feedback=item.feedback)
+        return self.screens.show("feedback", form=form, verdicts=verdicts(form, item), feedback=item.feedback)

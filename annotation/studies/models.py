@@ -5,6 +5,7 @@ from django.db import models
 from annotation.blind.models import Campaign, Candidate
 from eliteplm.design import Design
 from eliteplm.names import MAX_LENGTH
+from eliteplm.protocols import STUDY_PROTOCOLS, StudyProtocol
 from generation.models import Dataset, Output
 from jobs.models import Job
 from workbench.staging import Visible
@@ -20,7 +21,7 @@ class Study(models.Model):
     # The clean-up steps that its texts got, and each later addition of systems or sources.
     cleanup = models.JSONField(default=list)
     extensions = models.JSONField(default=list)
-    # What `steering` has decided: who left after each round of a search for the best, and each planned look.
+    # What `adaptive.decisions` has decided: who left after each round of a search for the best, and each planned look.
     rounds = models.JSONField(default=list)
     looks = models.JSONField(default=list)
     # In a search for the best, the system that each lane stands for.
@@ -48,6 +49,10 @@ class Study(models.Model):
     @property
     def plan(self) -> Design:
         return Design.model_validate(self.design)
+
+    @property
+    def protocol(self) -> StudyProtocol:
+        return STUDY_PROTOCOLS[self.campaign.protocol]
 
     @property
     def finds_best(self) -> bool:
@@ -96,7 +101,8 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         whom = "" if self.annotator is None else f" {self.study.pseudonym(self.annotator)}"
-        return f"{self.action}{whom}{': ' if self.detail else ''}{self.detail}"
+        detail = f": {self.detail}" if self.detail else ""
+        return f"{self.action}{whom}{detail}"
 
 
 class Snapshot(models.Model):

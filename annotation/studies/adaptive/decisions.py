@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from annotation.blind import sql
 from annotation.blind.models import Campaign
+from annotation.blind.writing import writing
 from annotation.studies.adaptive import rounds
 from annotation.studies.events import record_event
 from annotation.studies.models import Study
@@ -75,7 +75,7 @@ def steer(study: Study) -> None:
         return
     results = unblind(study)
     leaving, look = (_leaving(results), None) if study.finds_best else (None, _look(results, done))
-    with sql.writing():
+    with writing():
         now = locked(study)
         if (now.rounds, now.looks, now.design) != (study.rounds, study.looks, study.design):
             return

@@ -10,7 +10,6 @@ import numpy as np
 from django.db import connection
 from django.db.models import Count, Max
 
-from annotation.blind import sql
 from annotation.blind.models import Candidate, Item, Source
 from annotation.studies.design.sample import Written, read_texts
 from annotation.studies.models import Origin, Study
@@ -62,7 +61,8 @@ def add_items(study: Study, runs: Sequence[Run], keys: Sequence[str]) -> None:
             layout.store(planned)
     if connection.vendor == "postgresql":
         # Until autovacuum has seen them, the planner takes the slots for a handful, and sorts them all for each claim.
-        sql.execute("ANALYZE blind_slot")
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE blind_slot")
     campaign = study.campaign
     campaign.size, campaign.source_count = campaign.items.filter(kind=Item.Kind.REAL).count(), len(keys)
     campaign.lanes, campaign.rank_limit = len(layout.groups), blocks * layout.seats * RANKS
