@@ -49,7 +49,7 @@ MOVED: dict[str, list[str]] = {
     f"{_STUDIES}.importers": [f"{_STUDIES}.results.importers"],
     f"{_STUDIES}.importing": [f"{_STUDIES}.results.ratings_import"],
     f"{_STUDIES}.layout": [f"{_STUDIES}.design.layout", f"{_STUDIES}.slots"],
-    f"{_STUDIES}.monitoring": [f"{_STUDIES}.crowd.monitor"],
+    f"{_STUDIES}.monitoring": [f"{_STUDIES}.crowd.monitor", f"{_STUDIES}.crowd.assessment"],
     f"{_STUDIES}.people": [
         f"{_STUDIES}.crowd.exclusions",
         f"{_STUDIES}.crowd.invitations",
@@ -85,7 +85,7 @@ MOVED: dict[str, list[str]] = {
     "generation.score_table": ["generation.scores.table"],
     "generation.scoring": ["generation.scores.storage"],
     "generation.staging": ["workbench.staging"],
-    "generation.tuning": ["generation.tuning.launch"],
+    "generation.tuning": ["generation.tuning.launch", "generation.tuning.training"],
     "generation.uploads": ["workbench.uploads", "workbench.folders"],
 }
 

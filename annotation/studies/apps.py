@@ -9,7 +9,9 @@ class StudiesConfig(AppConfig):
     def ready(self) -> None:
         from annotation.blind.answering import milestone_reached
         from annotation.studies.adaptive.decisions import at_milestone
+        from annotation.studies.crowd.assessment import ASSESSMENT, assess
         from annotation.studies.results import importers
+        from annotation.studies.snapshots import ANALYSES
         from workbench.importers import IMPORTERS
 
         IMPORTERS.register("ratings", importers.RATINGS)
@@ -17,5 +19,8 @@ class StudiesConfig(AppConfig):
 
         KINDS.register("analyse", Kind("annotation.studies.snapshots.execute", QUICK_QUEUE))
         KINDS.register("steer", Kind("annotation.studies.adaptive.decisions.execute", QUICK_QUEUE))
+
+        ANALYSES.register(ASSESSMENT, assess)
+        ANALYSES.register("annotation.studies.monitoring.assess", assess)  # as version 1's jobs name it
 
         milestone_reached.connect(at_milestone)

@@ -1,7 +1,9 @@
 """How a study's slots are ranked and stored."""
 
+import json
 import random
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from annotation.blind.models import Slot
 from workbench.staging import insert
@@ -13,7 +15,19 @@ RANKS = 2**20
 chance = random.SystemRandom()
 
 
-def insert_slots(slots: Sequence[tuple[int, int, int, int, int, str]]) -> None:
-    """Each is its campaign, item, seat, rank, lane, and its candidates from left to right as JSON."""
-    if slots:
-        insert(Slot, "campaign_id item_id seat rank lane order filled", [(*each, False) for each in slots])
+class NewSlot(NamedTuple):
+    campaign: int
+    item: int
+    seat: int
+    rank: int
+    lane: int
+    order: list[int]
+    """Its candidates, from left to right."""
+
+
+def insert_slots(slots: Sequence[NewSlot]) -> None:
+    rows = [
+        (each.campaign, each.item, each.seat, each.rank, each.lane, json.dumps(each.order), False) for each in slots
+    ]
+    if rows:
+        insert(Slot, "campaign_id item_id seat rank lane order filled", rows)

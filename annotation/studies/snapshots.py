@@ -1,14 +1,16 @@
 """Analyse a large study in a worker, so that its pages stay quick and its annotators do not wait behind them."""
 
 import hashlib
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from annotation.blind.models import Response
 from annotation.studies.models import Snapshot, Study
+from eliteplm import __version__
+from eliteplm.registry import Registry
 from jobs.attempt import Attempt
 from jobs.models import Job
 from jobs.queue import queue_job
@@ -17,6 +19,10 @@ LARGE = 20_000
 """Items or ratings. An analysis of this many takes a second or two."""
 _KEPT = timedelta(days=1)
 
+Analysis = Callable[[Study, str], bytes]
+# A queued job holds one of these names, so a name that was released stays registered.
+ANALYSES: Registry[Analysis] = Registry("analysis")
+
 
 def is_large(study: Study) -> bool:
     responses = Response.objects.filter(assignment__participant__campaign=study.campaign_id)
@@ -24,24 +30,32 @@ def is_large(study: Study) -> bool:
 
 
 def snapshot(study: Study, function: str, argument: str = "", *, since: datetime) -> Snapshot:
-    """What the named function of a study and `argument` last gave, if anything.
+    """What the analysis of that name last gave for a study and `argument`, if anything.
 
     It is computed again unless it is newer than `since`. After a researcher's decision, such as an exclusion, an
     older result is not given at all.
     """
-    key = hashlib.sha256(f"{function} {argument}".encode()).hexdigest()
+    key = hashlib.sha256(f"{__version__} {function} {argument}".encode()).hexdigest()
     decided = study.events.order_by("pk").values_list("at", flat=True).last() or study.created_at
     with transaction.atomic():
         found, _ = Snapshot.objects.select_for_update().get_or_create(study=study, key=key)
         if found.as_of and found.as_of < decided:
-            found.content = found.as_of = None
-        job = found.job
-        has_failed = job and job.status == Job.Status.FAILED and job.seen_at >= since
-        if not (has_failed or (job and job.is_active) or (found.as_of and found.as_of >= since)):
+            found.content = None
+            found.as_of = None
+        if _is_due(found, since):
             arguments = {"snapshot_id": found.pk, "function": function, "argument": argument}
-            found.job = queue_job(job, kind="analyse", arguments=arguments)
+            found.job = queue_job(found.job, kind="analyse", arguments=arguments)
             found.save(update_fields=["job"])
     return found
+
+
+def _is_due(found: Snapshot, since: datetime) -> bool:
+    if found.as_of and found.as_of >= since:
+        return False
+    if found.job is None:
+        return True
+    has_just_failed = found.job.status == Job.Status.FAILED and found.job.seen_at >= since
+    return not (found.job.is_active or has_just_failed)
 
 
 def forget(study: Study, *, before: datetime | None = None) -> None:
@@ -55,10 +69,11 @@ def forget(study: Study, *, before: datetime | None = None) -> None:
 def execute(attempt: Attempt, *, snapshot_id: int, function: str, argument: str) -> None:
     attempt.report(stage="Analysing")
     # A backup holds jobs but no snapshots, so after a restore the id alone could name another study's.
-    study, began = Study.objects.filter(snapshots=snapshot_id, snapshots__job=attempt.job_id).first(), timezone.now()
+    study = Study.objects.filter(snapshots=snapshot_id, snapshots__job=attempt.job_id).first()
     if study is None:
         return
-    content = import_string(function)(study, argument)
+    began = timezone.now()
+    content = ANALYSES[function](study, argument)
     with attempt.storing():
         Snapshot.objects.filter(pk=snapshot_id).update(content=content, as_of=began)
         forget(study, before=began - _KEPT)

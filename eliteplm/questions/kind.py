@@ -119,7 +119,7 @@ class QuestionKind(ABC):
         """The reverse of `read_form`."""
         return [choice.name for choice in self.choices(question, paired=paired) if choice.value == reply.value]
 
-    # In a ratings file.
+    # In a ratings file or a bundle.
 
     takes_any_column = False
     """Its `recognise` accepts much, so the other kinds are asked first."""
@@ -130,6 +130,10 @@ class QuestionKind(ABC):
     def from_cell(self, question: Question, text: str) -> Reply | None:
         """The reverse of `to_cell`, for a column that it recognises or that has its reserved key."""
         raise AnswerError("this question's answers are numbers.")
+
+    def is_valid(self, question: Question, reply: Reply) -> bool:
+        """For a bundle's answer, whose value lies between the question's ends. Its detail may be any JSON."""
+        return reply.detail is None
 
     def recognise(self, column: ExportedColumn) -> Question | None:
         """The question behind a column, if `to_cell` wrote it. A column that no kind claims is read as numbers."""

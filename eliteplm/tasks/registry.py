@@ -18,7 +18,7 @@ def _load(name: str) -> Any:
 
 
 def _question(criterion: dict[str, Any]) -> Question:
-    fields = {"low": 1, "high": 5} | criterion
+    fields: dict[str, Any] = {"low": 1, "high": 5} | criterion
     fields.pop("of_two", None)
     return Question(**fields)
 

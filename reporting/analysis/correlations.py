@@ -21,7 +21,8 @@ class Tracking:
 
     @property
     def caution(self) -> str | None:
-        if (systems := self.by_system["pearson"].n) >= FEW_SYSTEMS:
+        systems = self.by_system["pearson"].n
+        if systems >= FEW_SYSTEMS:
             return None
         return f"With {count(systems, 'system')}, a correlation by system says little: it takes {FEW_SYSTEMS} or more."
 
@@ -35,8 +36,8 @@ def item_points(metric: MetricResult, criterion: CriterionResult) -> tuple[list[
         if system != GOLD:
             means = criterion.item_means[system]
             shared = [source for source in means if source in values]
-            x += map(values.__getitem__, shared)
-            y += map(means.__getitem__, shared)
+            x += [values[source] for source in shared]
+            y += [means[source] for source in shared]
             sources += shared
     return x, y, sources
 

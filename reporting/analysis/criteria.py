@@ -5,28 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
-from annotation.studies.results.unblinding import OPTION
 from eliteplm import stats
+from eliteplm.questions import Better, Measure, kind_of
 from eliteplm.stats import Comparison, Estimate, Preferences, RaterAgreement, Ratings, Scale
 from eliteplm.stats.comparisons import compare, compare_on_shared_sources
 from eliteplm.stats.means import mean_statistics
 from eliteplm.stats.sequential import Allowance
 from eliteplm.stats.uncertainty import Statistic
-from eliteplm.tasks import TURING, Question
 
 NOT_RATED = Estimate.undefined("no ratings yet")
-_ANSWERS = {
-    TURING: {"0": "machine", "100": "human"},
-    OPTION: {"0": "no", "100": "yes"},
-    "preference": {"0": "lost", "50": "tied", "100": "won"},
-}
 
 
 @dataclass(frozen=True)
 class CriterionResult:
     """Means, comparisons and correlations follow `standardised`. Agreement and distributions are always raw."""
 
-    question: Question
+    measure: Measure
     raw: Ratings
     systems: list[str]
     standardised: bool
@@ -36,25 +30,23 @@ class CriterionResult:
 
     @property
     def key(self) -> str:
-        return self.question.key
+        return self.measure.key
 
     @property
     def name(self) -> str:
-        kind, label = self.question.kind, self.question.label
-        return {TURING: "Turing %", OPTION: f"{label} %", "preference": f"{label}, win %"}.get(kind, label)
+        return self.measure.heading
 
     @property
     def is_ranked(self) -> bool:
-        """Whether higher is better."""
-        return self.question.kind != OPTION
+        return self.measure.better is Better.HIGHER
+
+    @property
+    def asks_for_author(self) -> bool:
+        return kind_of(self.measure.question).asks_for_author
 
     @property
     def agreed_on(self) -> Ratings:
         return self.raw
-
-    @property
-    def in_prose(self) -> str:
-        return "the Turing question" if self.key == TURING else self.question.label.lower()
 
     @property
     def label(self) -> str:
@@ -106,12 +98,15 @@ class CriterionResult:
 
     @cached_property
     def raters(self) -> dict[str, RaterAgreement]:
-        return dict(sorted(stats.rater_agreement(self.agreed_on).items(), key=lambda pair: (len(pair[0]), pair[0])))
+        found = stats.rater_agreement(self.agreed_on)
+        in_order_of_number = sorted(found, key=lambda rater: (len(rater), rater))
+        return {rater: found[rater] for rater in in_order_of_number}
 
     @cached_property
     def distributions(self) -> dict[str, dict[str, int]]:
         found = stats.distributions(self.raw)
-        if names := _ANSWERS.get(self.question.kind):
+        names = self.measure.value_names
+        if names:
             found = {
                 system: {name: own.get(value, 0) for value, name in names.items()} for system, own in found.items()
             }
@@ -124,9 +119,9 @@ class CriterionResult:
         means = np.bincount(ratings.item, ratings.value) / np.maximum(np.bincount(ratings.item), 1)
         first = np.unique(ratings.item, return_index=True)[1]
         found: dict[str, dict[str, float]] = {system: {} for system in self.systems}
-        for system, source, mean in zip(
-            ratings.system[first].tolist(), ratings.source[first].tolist(), means.tolist(), strict=True
-        ):
+        systems = ratings.system[first].tolist()
+        sources = ratings.source[first].tolist()
+        for system, source, mean in zip(systems, sources, means.tolist(), strict=True):
             found[ratings.systems[system]][ratings.sources[source]] = mean
         return found
 

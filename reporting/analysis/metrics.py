@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from annotation.studies.models import Study
-from annotation.studies.results.unblinding import Entry
 from eliteplm.metrics import Scores, compare_scores
 from eliteplm.metrics.catalogue import DESCRIPTIVE, describe, in_metric_order
 from eliteplm.names import GOLD
+from eliteplm.protocols.judgments import Entry
 from eliteplm.stats import Comparison, Estimate
 from generation.models import Score
 from generation.scores.storage import as_scores

@@ -11,15 +11,24 @@ import numpy as np
 
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import allowance_of
-from annotation.studies.results.unblinding import Entry, Results, unblind
+from annotation.studies.results.unblinding import Results, unblind
 from annotation.studies.status import is_interim
 from eliteplm.budget.allocation import best_first, item_means
 from eliteplm.errors import InputError
 from eliteplm.names import GOLD
-from eliteplm.stats import Estimate, TuringResult, judges_accuracy, paired_turing_test, system_means, turing_test
+from eliteplm.protocols.judgments import Entry
+from eliteplm.questions import Level, Measure, kind_of
+from eliteplm.stats import (
+    Estimate,
+    Preferences,
+    TuringResult,
+    judges_accuracy,
+    paired_turing_test,
+    system_means,
+    turing_test,
+)
 from eliteplm.stats.sequential import Allowance, contenders
 from eliteplm.stats.turing import DEFAULT_MARGIN
-from eliteplm.tasks import TURING, Question
 from reporting.analysis.correlations import Tracking, track
 from reporting.analysis.criteria import CriterionResult, PairedResult
 from reporting.analysis.metrics import MetricResult, metric_results
@@ -71,19 +80,36 @@ class Report:
     @cached_property
     def criteria(self) -> dict[str, CriterionResult]:
         """The Turing question comes first, as in the paper's table."""
-        measures = sorted(self.results.measures, key=lambda question: question.key != TURING)
-        return {question.key: self._result(question) for question in measures}
+        measures = sorted(self.results.measures, key=lambda each: not kind_of(each.question).asks_for_author)
+        return {each.key: self._result(each) for each in measures}
 
-    def _result(self, question: Question) -> CriterionResult:
-        if self.study.campaign.is_paired:
-            choices = self.results.preferences(question)
+    def _result(self, measure: Measure) -> CriterionResult:
+        observed = self.results.observations(measure)
+        if isinstance(observed, Preferences):
             return PairedResult(
-                question, choices.by_system, self.systems, False, self.allowance, False, self.interim, choices
+                measure=measure,
+                raw=observed.by_system,
+                systems=self.systems,
+                standardised=False,
+                allowance=self.allowance,
+                in_rounds=False,
+                interim=self.interim,
+                choices=observed,
             )
-        standardised = self.options.z_scores and question.kind == "scale"
-        ratings = self.results.ratings(question)
-        in_rounds = bool(self.study.rounds)
-        return CriterionResult(question, ratings, self.systems, standardised, self.allowance, in_rounds, self.interim)
+        return CriterionResult(
+            measure=measure,
+            raw=observed,
+            systems=self.systems,
+            standardised=self.options.z_scores and measure.level is Level.POINTS,
+            allowance=self.allowance,
+            in_rounds=bool(self.study.rounds),
+            interim=self.interim,
+        )
+
+    @cached_property
+    def judged_human(self) -> CriterionResult | None:
+        """The Turing question, if it was asked."""
+        return next((each for each in self.criteria.values() if each.asks_for_author), None)
 
     @cached_property
     def ratings(self) -> int:
@@ -109,16 +135,22 @@ class Report:
         """In a search for the best, the deciding criterion's means without the sources that decided who stayed."""
         if not self.study.finds_best:
             return {}
-        ratings, rounds = self.criteria[self.results.deciding.key].ratings, self.study.rounds
+        ratings = self.criteria[self.results.deciding.key].ratings
+        spent = self.study.rounds[-1]["sources"] if self.study.rounds else 0
         drawn = list(dict.fromkeys(entry.source for entry in self.results.entries))
-        later = set(drawn[rounds[-1]["sources"] if rounds else 0 :])
+        later = set(drawn[spent:])
         is_later = np.array([source in later for source in ratings.sources], dtype=np.bool_)
         return system_means(ratings.where(is_later[ratings.source]))
 
     @cached_property
+    def scopes(self) -> set[str]:
+        """Whom the means' intervals speak of: these raters, raters in general, or some of each."""
+        return {mean.scope for result in self.criteria.values() for mean in result.means.values() if mean.scope}
+
+    @cached_property
     def agreements(self) -> dict[str, CriterionResult]:
         """The criteria, and each choice as a whole."""
-        return self.criteria | {each.key: self._result(each) for each in self.results.questions if each.options}
+        return self.criteria | {each.key: self._result(each) for each in self.results.categories}
 
     @cached_property
     def strengths(self) -> dict[str, dict[str, Estimate]]:
@@ -143,7 +175,8 @@ class Report:
 
     @cached_property
     def turing(self) -> dict[str, TuringResult]:
-        if (result := self.criteria.get(TURING)) is None:
+        result = self.judged_human
+        if result is None:
             return {}
         if isinstance(result, PairedResult):
             found = paired_turing_test(result.choices, margin=self.options.margin)
@@ -153,7 +186,8 @@ class Report:
 
     @cached_property
     def judges(self) -> Estimate | None:
-        if isinstance(result := self.criteria.get(TURING), PairedResult):
+        result = self.judged_human
+        if isinstance(result, PairedResult):
             return result.choices.judged.win_rates().get(GOLD)
         return judges_accuracy(result.raw) if result else None
 

@@ -31,8 +31,20 @@ def _means(report: Report) -> dict[str, dict[str, Any]]:
     }
 
 
+def _turing(report: Report) -> dict[str, Any] | None:
+    if report.judges is None:
+        return None
+    systems = {system: result.as_json() for system, result in report.turing.items()}
+    if report.interim:
+        for own in systems.values():
+            own["verdict"] = None
+    return {"judges_accuracy": report.judges.as_json(), "systems": systems}
+
+
 def report_json(report: Report) -> dict[str, Any]:
-    study, criteria, metrics = report.study, report.criteria, report.metrics
+    study = report.study
+    criteria = report.criteria
+    metrics = report.metrics
     return {
         "study": study.name,
         "dataset": study.dataset.name if study.dataset else None,
@@ -66,17 +78,10 @@ def report_json(report: Report) -> dict[str, Any]:
             {"metric": key, **each.as_json()} for key in metrics for each in metrics[key].comparisons
         ],
         "bradley_terry": {key: _each(own) for key, own in report.strengths.items()},
-        "with_excluded": report.with_excluded and _means(report.with_excluded),
+        "with_excluded": _means(report.with_excluded) if report.with_excluded else None,
         "ranks": {key: result.ranks for key, result in criteria.items()},
         "distributions": {key: result.distributions for key, result in criteria.items()},
-        "turing": report.judges
-        and {
-            "judges_accuracy": report.judges.as_json(),
-            "systems": {
-                system: result.as_json() | ({"verdict": None} if report.interim else {})
-                for system, result in report.turing.items()
-            },
-        },
+        "turing": _turing(report),
         "correlations": [
             {
                 "metric": each.metric.key,

@@ -19,20 +19,22 @@ from reporting.tables import TABLES, get_table
 
 def _tables(report: Report, names: list[str]) -> dict[str, Table]:
     """Those of the named tables that have rows, by title."""
-    return {TABLES[name][0]: table for name in names if (table := get_table(report, name)).rows}
+    tables = {TABLES[name][0]: get_table(report, name) for name in names}
+    return {title: table for title, table in tables.items() if table.rows}
 
 
 def as_text(report: Report) -> str:
     lines = [textwrap.fill(finding, 110, initial_indent="- ", subsequent_indent="  ") for finding in findings(report)]
-    tables = map(to_text, _tables(report, ["results", "rounds", "strengths", "with-excluded"]).values())
+    names = ["results", "rounds", *report.study.protocol.result_tables, "with-excluded"]
+    tables = map(to_text, _tables(report, names).values())
     return "\n".join([*tables, "What the data supports:", *lines, ""])
 
 
 def as_markdown(report: Report) -> str:
     parts = [f"# {escape_markdown(report.study.name)}\n"]
-    for title, table in _tables(
-        report, ["results", "rounds", "turing", "strengths", "with-excluded", "ranks", "agreement"]
-    ).items():
+    own = report.study.protocol.result_tables
+    names = ["results", "rounds", "turing", *own, "with-excluded", "ranks", "agreement"]
+    for title, table in _tables(report, names).items():
         parts += [f"## {title}\n", to_markdown(table)]
     parts += ["## What the data supports\n", "".join(f"- {escape_markdown(each)}\n" for each in findings(report))]
     return "\n".join([*parts, "## Methods\n", escape_markdown(methods_paragraph(report)) + "\n"])

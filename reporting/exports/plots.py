@@ -30,16 +30,18 @@ class PlotChoice:
 
     @property
     def title(self) -> str:
-        return KINDS[self.kind] + (f": {self.criterion}" if self.criterion else "")
+        return f"{KINDS[self.kind]}: {self.criterion}" if self.criterion else KINDS[self.kind]
 
 
 def available_plots(report: Report) -> list[PlotChoice]:
     rated = [key for key, result in report.criteria.items() if result.ranks]
-    return [
-        *(PlotChoice(kind) for kind in ("means", "distributions") if rated),
-        *(PlotChoice("pairs", key) for key in rated if len(report.criteria[key].ranks) > 1),
-        *(PlotChoice("metric", key) for key in rated if report.metrics),
-    ]
+    if not rated:
+        return []
+    plots = [PlotChoice("means"), PlotChoice("distributions")]
+    plots += [PlotChoice("pairs", key) for key in rated if len(report.criteria[key].ranks) > 1]
+    if report.metrics:
+        plots += [PlotChoice("metric", key) for key in rated]
+    return plots
 
 
 def draw(report: Report, choice: PlotChoice, file_format: str) -> bytes:
@@ -70,9 +72,11 @@ def draw(report: Report, choice: PlotChoice, file_format: str) -> bytes:
             criterion = _criteria(report, choice)[-1]
             plotting.pairs(figure, criterion.label, criterion.ranks, criterion.comparisons, verdicts=not report.interim)
         else:
-            if (key := choice.metric or next(iter(report.metrics), "rouge1")) not in report.metrics:
+            key = choice.metric or next(iter(report.metrics), "rouge1")
+            if key not in report.metrics:
                 raise unknown("metric", key, report.metrics)
-            metric, criterion = report.metrics[key], _criteria(report, choice)[-1]
+            metric = report.metrics[key]
+            criterion = _criteria(report, choice)[-1]
             x, y, _ = item_points(metric, criterion)
             plotting.scatter(figure, (metric.label, criterion.label), (x, y), system_points(metric, criterion))
         return plotting.save(figure, file_format, warning=" ".join(warnings(report)))

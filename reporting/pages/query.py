@@ -1,69 +1,66 @@
-"""The report that a request asks for."""
+"""What is asked of a report, apart from any request, and the addresses that ask it."""
 
-from collections.abc import Callable, Mapping
-from functools import wraps
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
 from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import QueryDict
 from django.urls import reverse
 
 from annotation.studies.models import Study
-from annotation.studies.snapshots import is_large
-from eliteplm.errors import InputError
+from eliteplm.errors import InputError, unknown
 from eliteplm.stats.turing import DEFAULT_MARGIN
-from reporting.analysis.report import Options, Report, build_report
-from reporting.pages.background import WorkerRequest, from_worker
-from workbench.pages import View, guarded, page
+from reporting.analysis.report import Options, Report
+from reporting.pages.content import Box
+
+_CHOICES = ("criterion", "metric", "system", "against", "measure", "order", "rater", "page", "item", "table")
 
 
-def report_page(request: HttpRequest, template: str, study: Study, context: Mapping[str, Any]) -> HttpResponse:
-    context = {"study": study, **context}
-    if isinstance(request, WorkerRequest):
-        return render(request, template, {"layout": "workbench/bare.html", **context})
-    return page(request, template, f"Report: {study}", context)
+@dataclass(frozen=True)
+class Query:
+    part: str
+    """The name of its route."""
+    options: Options
+    choices: dict[str, str]
+    """The rest of the query string, and the route's own arguments."""
 
-
-def report_view(view: Callable[..., HttpResponse], *, is_download: bool = False) -> View:
-    """Give a view its report. A query that makes no sense gets its message."""
-
-    @wraps(view)
-    def with_report(request: HttpRequest, pk: int, **arguments: Any) -> HttpResponse:
-        study = get_object_or_404(Study.objects.select_related("campaign"), pk=pk)
+    @classmethod
+    def of(cls, part: str, given: QueryDict, arguments: Mapping[str, str]) -> Self:
         try:
-            options = _options(request)
-            if not isinstance(request, WorkerRequest) and is_large(study):
-                return from_worker(request, study, is_download=is_download)
-            return view(request, build_report(study, options), **arguments)
-        except InputError as error:
-            response = report_page(request, "reporting/refused.html", study, {"error": error})
-            response.status_code = 400
-            return response
+            margin = float(given.get("margin") or DEFAULT_MARGIN)
+        except ValueError:
+            raise InputError("The Turing margin must be a number of points.") from None
+        options = Options("z" in given, margin, tuple(given.getlist("column")))
+        choices = {name: given.get(name, "") for name in _CHOICES if name in given}
+        return cls(part, options, choices | dict(arguments))
 
-    checked = guarded(with_report, "studies.view_study")
-    checked.unguarded = with_report  # type: ignore[attr-defined]
-    return checked
+    def get(self, name: str) -> str:
+        return self.choices.get(name, "")
 
-
-def _options(request: HttpRequest) -> Options:
-    try:
-        margin = float(request.GET.get("margin") or DEFAULT_MARGIN)
-    except ValueError:
-        raise InputError("The Turing margin must be a number of points.") from None
-    return Options("z" in request.GET, margin, tuple(request.GET.getlist("column")))
+    def box(self, name: str, labels: dict[str, str], default: str) -> Box:
+        """A select box, with the value that was chosen."""
+        value = self.get(name) or default
+        if value != default and value not in labels:
+            raise unknown(name, value, labels)
+        return Box(name, labels, value)
 
 
-def option_pairs(report: Report) -> list[tuple[str, str]]:
-    options = report.options
-    return [
-        *([("z", "1")] if options.z_scores else []),
-        *([("margin", f"{options.margin:g}")] if options.margin != DEFAULT_MARGIN else []),
-        *(("column", key) for key in options.columns),
-    ]
+def option_pairs(options: Options) -> list[tuple[str, str]]:
+    pairs = []
+    if options.z_scores:
+        pairs.append(("z", "1"))
+    if options.margin != DEFAULT_MARGIN:
+        pairs.append(("margin", f"{options.margin:g}"))
+    return pairs + [("column", key) for key in options.columns]
 
 
-def url_for(report: Report, name: str, *arguments: str, **query: str) -> str:
+def address(study: Study, options: Options, part: str, *arguments: str, **choices: str) -> str:
+    path = reverse(f"reporting:{part}", args=[study.pk, *arguments])
+    pairs = option_pairs(options) + [(key, value) for key, value in choices.items() if value]
+    return f"{path}?{urlencode(pairs)}" if pairs else path
+
+
+def url_for(report: Report, part: str, *arguments: str, **choices: str) -> str:
     """Another address of the same report, with the same options."""
-    pairs = [*option_pairs(report), *((key, value) for key, value in query.items() if value)]
-    return reverse(f"reporting:{name}", args=[report.study.pk, *arguments]) + (f"?{urlencode(pairs)}" if pairs else "")
+    return address(report.study, report.options, part, *arguments, **choices)

@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from statistics import pvariance
-from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
 
-from annotation.studies.results.ratings_export import as_cell
-from annotation.studies.results.unblinding import Entry
+from eliteplm.errors import InputError
 from eliteplm.names import system_label
-from eliteplm.tables import Column, Row, Table
+from eliteplm.protocols.judgments import Entry, as_cell
+from eliteplm.tables import Cell, Column, Row, Table
 from reporting.analysis.report import Report
-from reporting.pages.query import url_for
-from reporting.pages.views import chosen, tab
+from reporting.pages.content import TEXTS_ON_A_PAGE, Card, Page
+from reporting.pages.query import Query, url_for
+from reporting.prose.notes import warnings
 from reporting.tables.results import all_columns
 
 _ORDERS = {"disagreement": "Most disagreement first", "lowest": "Lowest first", "highest": "Highest first"}
+
+
+class NoSuchSource(InputError):
+    pass
 
 
 def _value(report: Report, measure: str, system: str, source: str) -> float | None:
@@ -24,14 +27,20 @@ def _value(report: Report, measure: str, system: str, source: str) -> float | No
     return values.get(system, {}).get(source)
 
 
+def _disagreement(entry: Entry, measure: str) -> float | None:
+    """In a study of pairs, against the opponent on which raters differ most."""
+    given: dict[str, list[float]] = {}
+    for judgment in entry.counted:
+        if measure in judgment.answers:
+            given.setdefault(judgment.opponent, []).append(judgment.answers[measure])
+    return max((pvariance(values) for values in given.values() if len(values) > 1), default=None)
+
+
 def _sort_key(report: Report, entry: Entry, measure: str, order: str, against: str) -> tuple[bool, float]:
     """Items without a value come last, except that empty outputs are the lowest of all."""
     if order == "disagreement":
-        given: dict[str, list[float]] = {}
-        for judgment in (each for each in entry.counted if measure in each.answers):
-            given.setdefault(judgment.opponent, []).append(judgment.answers[measure])
-        spreads = [pvariance(values) for values in given.values() if len(values) > 1]
-        return (not spreads, -max(spreads, default=0))
+        spread = _disagreement(entry, measure)
+        return (spread is None, -(spread or 0))
     value = _value(report, measure, entry.system, entry.source)
     if against and value is not None:
         other = _value(report, measure, against, entry.source)
@@ -41,71 +50,70 @@ def _sort_key(report: Report, entry: Entry, measure: str, order: str, against: s
     return (False, value if order == "lowest" else -value)
 
 
-def _cards(report: Report, entries: Sequence[Entry]) -> list[dict[str, Any]]:
-    origins = report.study.origins.filter(example_key__in={entry.source for entry in entries}).select_related(
-        "output__example"
-    )
-    outputs = {(origin.example_key, origin.system): origin.output for origin in origins}
-    columns = [Column("opponent", "Against")] * report.study.campaign.is_paired
-    columns += [Column(each.key, each.label) for each in report.results.questions]
+def _ratings(report: Report, entry: Entry) -> Table:
+    questions = report.results.questions
+    columns = [Column(each.key, each.label) for each in questions]
+    if report.study.protocol.is_paired:
+        columns.insert(0, Column("opponent", "Against"))
+    rows = []
+    for judgment in entry.judgments:
+        cells: dict[str, Cell] = {each.key: as_cell(each, judgment) for each in questions}
+        cells["opponent"] = system_label(judgment.opponent)
+        title = judgment.rater if judgment in entry.counted else f"{judgment.rater} ({judgment.status})"
+        rows.append(Row(judgment.rater, cells, title))
+    return Table("", Column("rater", "Rater"), columns, rows)
+
+
+def _scores(report: Report, entry: Entry) -> list[tuple[str, float]]:
+    scores = []
+    for key, result in report.metrics.items():
+        value = _value(report, key, entry.system, entry.source)
+        if value is not None:
+            scores.append((result.label, value))
+    return scores
+
+
+def _cards(report: Report, entries: Sequence[Entry]) -> list[Card]:
+    origins = report.study.origins.filter(example_key__in={entry.source for entry in entries})
+    outputs = {(each.example_key, each.system): each.output for each in origins.select_related("output__example")}
     cards = []
     for entry in entries:
-        rows = [
-            Row(
-                each.rater,
-                {"opponent": system_label(each.opponent)}
-                | {one.key: as_cell(one, each) for one in report.results.questions},
-                each.rater if each in entry.counted else f"{each.rater} ({each.status})",
-            )
-            for each in entry.judgments
-        ]
-        scores = [
-            (result.label, _value(report, key, entry.system, entry.source)) for key, result in report.metrics.items()
-        ]
-        cards.append(
-            {
-                "entry": entry,
-                "system": system_label(entry.system),
-                "output": outputs[entry.source, entry.system],
-                "ratings": Table("", Column("rater", "Rater"), columns, rows),
-                "scores": [(label, value) for label, value in scores if value is not None],
-                "url": url_for(report, "source", item=entry.source),
-            }
+        output = outputs[entry.source, entry.system]
+        card = Card(
+            system=system_label(entry.system),
+            key=entry.source,
+            absence=entry.absence,
+            text=output.text if output else None,
+            source=output.example.source if output else "",
+            answer=output.example.answer if output else "",
+            ratings=_ratings(report, entry),
+            scores=_scores(report, entry),
+            url=url_for(report, "source", item=entry.source),
         )
+        cards.append(card)
     return cards
 
 
-def texts(request: HttpRequest, report: Report) -> HttpResponse:
+def texts(report: Report, query: Query) -> Page:
     systems = {system: system_label(system) for system in report.systems}
-    boxes = [
-        chosen(request, "system", {"": "All", **systems}, ""),
-        chosen(request, "against", {"": "None", **systems}, ""),
-        chosen(
-            request,
-            "measure",
-            {key: each.label for key, each in all_columns(report).items()},
-            list(report.criteria)[-1],
-        ),
-        chosen(request, "order", _ORDERS, "disagreement"),
-    ]
-    system, against, measure, order = (box["value"] for box in boxes)
-    rater = request.GET.get("rater", "")
-    entries = [
-        entry
-        for entry in report.entries
-        if system in ("", entry.system) and (not rater or any(each.rater == rater for each in entry.judgments))
-    ]
-    entries.sort(key=lambda entry: _sort_key(report, entry, measure, order, against))
-    shown = Paginator(entries, 15).get_page(request.GET.get("page"))
-    return tab(
-        request, report, "texts", "texts", boxes=boxes, page=shown, cards=_cards(report, list(shown)), rater=rater
-    )
+    measures = {key: each.label for key, each in all_columns(report).items()}
+    system = query.box("system", {"": "All", **systems}, "")
+    against = query.box("against", {"": "None", **systems}, "")
+    measure = query.box("measure", measures, list(report.criteria)[-1])
+    order = query.box("order", _ORDERS, "disagreement")
+    rater = query.get("rater")
+    entries = [entry for entry in report.entries if system.value in ("", entry.system)]
+    if rater:
+        entries = [entry for entry in entries if any(each.rater == rater for each in entry.judgments)]
+    entries.sort(key=lambda entry: _sort_key(report, entry, measure.value, order.value, against.value))
+    shown = Paginator(entries, TEXTS_ON_A_PAGE).get_page(query.get("page"))
+    boxes = [system, against, measure, order]
+    return Page(warnings(report), boxes=boxes, cards=_cards(report, list(shown)), texts_in_all=len(entries))
 
 
-def source(request: HttpRequest, report: Report) -> HttpResponse:
-    entries = [entry for entry in report.results.entries if entry.source == request.GET.get("item")]
+def source(report: Report, query: Query) -> Page:
+    entries = [entry for entry in report.results.entries if entry.source == query.get("item")]
     if not entries:
-        raise Http404
-    cards = _cards(report, sorted(entries, key=lambda entry: report.systems.index(entry.system)))
-    example = next((card["output"].example for card in cards if card["output"]), None)
-    return tab(request, report, "texts", "source", key=entries[0].source, example=example, cards=cards)
+        raise NoSuchSource("This report has no such page.")
+    entries.sort(key=lambda entry: report.systems.index(entry.system))
+    return Page(warnings(report), cards=_cards(report, entries))

@@ -1,202 +1,125 @@
-"""The report's pages and downloads in the admin."""
+"""Lay out what a report answers. A large study's answers come from a worker, and say as of when."""
 
-import base64
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
 
-from eliteplm.errors import unknown
-from eliteplm.tables import Column, Row
-from eliteplm.tasks import TURING
-from reporting.analysis.report import Report
-from reporting.exports.formats import FORMATS, export_report
-from reporting.exports.plots import KINDS, MEDIA_TYPES, PlotChoice, draw, record_plot
-from reporting.pages.background import WorkerRequest
-from reporting.pages.query import option_pairs, report_page, url_for
-from reporting.prose.findings import findings
-from reporting.prose.methods import methods_paragraph
-from reporting.prose.notes import warnings
-from reporting.tables import TABLES, get_table
-from reporting.tables.results import ALPHA_ROW, all_columns, chosen_columns
-from workbench.pages import download
+from annotation.studies.models import Snapshot, Study
+from annotation.studies.snapshots import is_large, snapshot
+from eliteplm.errors import InputError
+from reporting.exports.formats import FORMATS, describe_export
+from reporting.exports.plots import MEDIA_TYPES, record_plot
+from reporting.pages.answers import ANALYSIS, answer, answer_format, query_format
+from reporting.pages.content import TEXTS_ON_A_PAGE, File, Page
+from reporting.pages.query import Query, address, option_pairs
+from reporting.pages.texts import NoSuchSource
+from workbench.log import record_export
+from workbench.pages import download, page
 
 _TABS = {"report": "Summary", "pairs": "Comparisons", "agreement": "Agreement", "metrics": "Metrics", "texts": "Texts"}
+_TEMPLATES = {"report": "summary", "texts": "texts", "source": "source"}
+_DOWNLOADS = ("file", "plot")
+
+_SINCE = "since"
+_FRESH = timedelta(minutes=10)
+_COLLECTED_WITHIN = timedelta(minutes=2)
+_POLL_SECONDS = 3
 
 
-def tab(request: HttpRequest, report: Report, name: str, template: str = "blocks", **context: Any) -> HttpResponse:
-    frame = {
-        "warnings": warnings(report),
-        "tabs": [(label, url_for(report, each), each == name) for each, label in _TABS.items()],
-        "exports": [(kind.label, url_for(report, "file", key)) for key, kind in FORMATS.items() if key != "table"],
-        "kept": option_pairs(report),
-    }
-    if isinstance(request, WorkerRequest):  # fetching a plot would take a second analysis
-        for block in (block for block in context.get("blocks", ()) if "plot" in block):
-            block["image"] = (
-                f"data:image/svg+xml;base64,{base64.b64encode(draw(report, block['plot'], 'svg')).decode()}"
-            )
-    return report_page(request, f"reporting/{template}.html", report.study, frame | context)
-
-
-def chosen(request: HttpRequest, parameter: str, labels: Mapping[str, str], default: str) -> dict[str, Any]:
-    """A select box, with the value that the request gave it."""
-    value = request.GET.get(parameter) or default
-    if value != default and value not in labels:
-        raise unknown(parameter, value, labels)
-    return {"name": parameter, "labels": labels, "value": value}
-
-
-def _table(report: Report, name: str, link: Callable[[Row, Column], str], *, only: str = "") -> dict[str, Any]:
-    """A table whose cells lead to their texts. `only` keeps the rows of one criterion."""
-    table = get_table(report, name)
-    rows = [
-        replace(row, links={each.key: link(row, each) for each in table.columns if row.show(each).text != "–"})
-        for row in table.rows
-        if only in ("", row.key)
-    ]
-    table = replace(table, rows=rows, warnings=())
-    files = [(FORMATS[kind].label, url_for(report, "file", kind, table=name)) for kind in ("latex", "csv")]
-    return {"id": name, "title": TABLES[name][0], "table": table.without_heading() if only else table, "files": files}
-
-
-def _plot(report: Report, kind: str, **query: str) -> dict[str, Any]:
-    files = [(each.upper(), url_for(report, "plot", kind, each, **query)) for each in MEDIA_TYPES]
-    choice = PlotChoice(kind, query.get("criterion", ""), query.get("metric", ""))
-    return {"id": f"{kind}-plot", "title": KINDS[kind], "plot": choice, "image": files[0][1], "files": files}
-
-
-def _by_system(report: Report) -> Callable[[Row, Column], str]:
-    columns = all_columns(report)
-
-    def link(row: Row, column: Column) -> str:
-        measure = column.key if column.key in columns else ""
-        if row.key == ALPHA_ROW:
-            return url_for(report, "texts", measure=measure, order="disagreement")
-        return url_for(report, "texts", system=row.key, measure=measure, order="lowest")
-
-    return link
-
-
-def _criterion_box(request: HttpRequest, report: Report, *, with_metrics: bool = False) -> dict[str, Any]:
-    labels = {key: each.label for key, each in all_columns(report).items() if with_metrics or key in report.criteria}
-    return chosen(request, "criterion", labels, list(report.criteria)[-1])
-
-
-def summary(request: HttpRequest, report: Report) -> HttpResponse:
-    blocks = [
-        _table(report, "results", _by_system(report)),
-        _table(report, "rounds", _by_system(report)),
-        *([_plot(report, "means")] if report.entries else []),
-        _table(
-            report, "turing", lambda row, _: url_for(report, "texts", system=row.key, measure=TURING, order="highest")
-        ),
-        _table(report, "strengths", _by_system(report)),
-        _table(report, "with-excluded", _by_system(report)),
-    ]
-    shown = {column.key for column in chosen_columns(report)}
-    return tab(
-        request,
-        report,
-        "report",
-        "summary",
-        blocks=blocks,
-        findings=findings(report),
-        methods=methods_paragraph(report),
-        options=report.options,
-        columns=[(column, column.key in shown) for column in all_columns(report).values()],
-    )
-
-
-def pairs(request: HttpRequest, report: Report) -> HttpResponse:
-    box = _criterion_box(request, report, with_metrics=True)
-    if report.options.columns and box["value"] not in report.options.columns and report.options.columns != ("all",):
-        report = replace(report, options=replace(report.options, columns=(*report.options.columns, box["value"])))
-    key = box["value"]
-
-    def link(row: Row, _: Column) -> str:
-        return url_for(
-            report, "texts", measure=key, system=str(row.cells["a"]), against=str(row.cells["b"]), order="highest"
-        )
-
-    table = _table(report, "comparisons", link, only=key)
-    tested = any(row.cells["p"] is not None for row in table["table"].rows)
-    blocks = [
-        *([_plot(report, "pairs", criterion=key)] if tested else []),
-        _table(report, "ranks", _by_system(report)),
-        table,
-    ]
-    return tab(request, report, "pairs", boxes=[box], blocks=blocks)
-
-
-def agreement(request: HttpRequest, report: Report) -> HttpResponse:
-    def link(row: Row, _: Column) -> str:
-        return url_for(
-            report,
-            "texts",
-            measure=row.key if row.key in report.criteria else "",
-            order="disagreement",
-            rater=str(row.cells.get("rater", "")),
-        )
-
-    box = _criterion_box(request, report)
-    raters = _table(report, "raters", link, only=box["value"])
-    # Exports give pseudonyms only. Here the researcher also sees the name that a rater was imported under.
-    names = {
-        report.study.pseudonym(number): name
-        for number, name in report.study.campaign.participants.values_list("number", "name")
-    }
-    rows = [
-        row if names[row.title] == row.title else replace(row, title=f"{row.title} ({names[row.title]})")
-        for row in raters["table"].rows
-    ]
-    raters |= {"table": replace(raters["table"], rows=rows), "boxes": [box]}
-    blocks = [_table(report, "agreement", link), *([_plot(report, "distributions")] if report.entries else []), raters]
-    blocks.append(_table(report, "positions", lambda *_: ""))
-    blocks.append(_table(report, "comments", lambda row, _: url_for(report, "source", item=row.key)))
-    return tab(request, report, "agreement", blocks=blocks)
-
-
-def metrics(request: HttpRequest, report: Report) -> HttpResponse:
-    if not report.metrics:
-        return tab(
-            request, report, "metrics", nothing="There are no metrics, because no stored outputs go with these ratings."
-        )
-    criterion = _criterion_box(request, report)
-    metric = chosen(
-        request, "metric", {key: each.label for key, each in report.metrics.items()}, next(iter(report.metrics))
-    )
-    keys = {each.label: key for key, each in report.metrics.items()}
-    rated = report.criteria[criterion["value"]].ranks
-    blocks = [
-        *([_plot(report, "metric", criterion=criterion["value"], metric=metric["value"])] if rated else []),
-        _table(
-            report,
-            "correlations",
-            lambda row, _: url_for(report, "texts", measure=keys[str(row.cells["metric"])], order="highest"),
-            only=criterion["value"],
-        ),
-        _table(report, "variety", _by_system(report)),
-        _table(report, "whole", _by_system(report)),
-    ]
-    return tab(request, report, "metrics", boxes=[criterion, metric], blocks=blocks)
-
-
-def file(request: HttpRequest, report: Report, name: str) -> HttpResponse:
-    if (kind := FORMATS.get(name)) is None:
+def show(request: HttpRequest, pk: int, **arguments: str) -> HttpResponse:
+    """Every route of a report. A query that makes no sense gets its message."""
+    study = get_object_or_404(Study.objects.select_related("campaign"), pk=pk)
+    if arguments.get("name", "json") not in FORMATS or arguments.get("suffix", "svg") not in MEDIA_TYPES:
         raise Http404
-    table = request.GET.get("table")
-    return download(
-        export_report(report, name, table), f"{report.study.name}-{table or 'report'}", kind.suffix, kind.media_type
-    )
+    assert request.resolver_match
+    try:
+        query = Query.of(str(request.resolver_match.url_name), request.GET, arguments)
+        if is_large(study):
+            return _from_worker(request, study, query)
+        return _lay_out(request, study, query, answer(study, query))
+    except NoSuchSource:
+        raise Http404 from None
+    except InputError as error:
+        response = _page(request, study, "refused", error=error)
+        response.status_code = 400
+        return response
 
 
-def plot(request: HttpRequest, report: Report, kind: str, suffix: str) -> HttpResponse:
-    if suffix not in MEDIA_TYPES:
-        raise Http404
-    choice = PlotChoice(kind, request.GET.get("criterion", ""), request.GET.get("metric", ""))
-    name = f"{report.study.name} {kind} {choice.criterion} {choice.metric}"
-    image = draw(report, choice, suffix)
-    record_plot(f"the study “{report.study}”", suffix)
-    return download(image, name, suffix, MEDIA_TYPES[suffix])
+def _page(request: HttpRequest, study: Study, template: str, **context: Any) -> HttpResponse:
+    return page(request, f"reporting/{template}.html", f"Report: {study}", {"study": study, **context})
+
+
+def _lay_out(request: HttpRequest, study: Study, query: Query, found: Page | File, **context: Any) -> HttpResponse:
+    if isinstance(found, File):
+        return _hand_over(study, query, found)
+    options = query.options
+    current = "texts" if query.part == "source" else query.part
+    exports = {key: kind for key, kind in FORMATS.items() if key != "table"}
+    context |= vars(found)
+    context |= {
+        "options": options,
+        "kept": option_pairs(options),
+        "tabs": [(label, address(study, options, part), part == current) for part, label in _TABS.items()],
+        "exports": [(kind.label, address(study, options, "file", key)) for key, kind in exports.items()],
+        "page": Paginator(range(found.texts_in_all), TEXTS_ON_A_PAGE).get_page(query.get("page")),
+        "rater": query.get("rater"),
+        "example": next((card for card in found.cards if card.text is not None), None),
+    }
+    return _page(request, study, _TEMPLATES.get(query.part, "blocks"), **context)
+
+
+def _hand_over(study: Study, query: Query, file: File) -> HttpResponse:
+    if query.part == "plot":
+        record_plot(f"the study “{study}”", file.suffix)
+    else:
+        record_export(describe_export(study, query.get("name"), query.get("table")))
+    content = file.content.decode() if file.is_text else file.content
+    return download(content, file.name, file.suffix, file.media_type)
+
+
+def _asked_since(request: HttpRequest) -> datetime | None:
+    try:
+        return min(datetime.fromtimestamp(float(request.GET.get(_SINCE, "")), UTC), timezone.now())
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def _address_for_new_figures(request: HttpRequest) -> str:
+    given = request.GET.copy()
+    given[_SINCE] = f"{timezone.now().timestamp():.3f}"
+    return f"{request.path}?{given.urlencode()}"
+
+
+def _stored(found: Snapshot, *, not_before: datetime | None) -> Page | File | None:
+    if found.content is None or found.as_of is None:
+        return None
+    if not_before and found.as_of < not_before:
+        return None
+    return answer_format().validate_json(bytes(found.content))
+
+
+def _from_worker(request: HttpRequest, study: Study, query: Query) -> HttpResponse:
+    """A page shows its last figures, with their time. A download waits for figures from after it was asked for."""
+    is_download = query.part in _DOWNLOADS
+    again = _address_for_new_figures(request)
+    since = _asked_since(request)
+    if is_download and since is None:
+        return redirect(again)
+    now = timezone.now()
+    found = snapshot(study, ANALYSIS, query_format().dump_json(query).decode(), since=since or now - _FRESH)
+    stored = _stored(found, not_before=since if is_download else None)
+    if stored is None:
+        found.as_of = None
+        response = _page(request, study, "later", snapshot=found, again=again, is_download=is_download)
+    elif isinstance(stored, File):
+        is_old_address = found.job and found.job.seen_at < now - _COLLECTED_WITHIN
+        return redirect(again) if is_old_address else _hand_over(study, query, stored)
+    else:
+        response = _lay_out(request, study, query, stored, snapshot=found, again=again)
+    if found.job and found.job.is_active:
+        response["Refresh"] = _POLL_SECONDS
+    return response

@@ -1,7 +1,10 @@
 """What a reader must know to take a report's numbers for what they are."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
+from annotation.studies.models import Study
 from annotation.studies.results.allowance import describe_allowance, describe_course, has_stopped
 from annotation.studies.status import completion_of
 from eliteplm.blinding import STEPS
@@ -29,10 +32,10 @@ def warnings(report: Report) -> list[str]:
 
 
 def _raters_keep_to_one_system(ratings: Ratings) -> bool:
-    seen = Counter(
-        rater for rater, _ in set(zip(ratings.rater.tolist(), ratings.system.tolist(), strict=True)) if rater >= 0
-    )
-    return len(ratings.systems) > 1 and 2 * list(seen.values()).count(1) > len(seen)
+    met = set(zip(ratings.rater.tolist(), ratings.system.tolist(), strict=True))
+    systems_seen = Counter(rater for rater, _ in met if rater >= 0)
+    with_one = list(systems_seen.values()).count(1)
+    return len(ratings.systems) > 1 and 2 * with_one > len(systems_seen)
 
 
 def notes(report: Report) -> list[str]:
@@ -40,7 +43,7 @@ def notes(report: Report) -> list[str]:
 
 
 def interval_notes(report: Report) -> list[str]:
-    scopes = {mean.scope for result in report.criteria.values() for mean in result.means.values() if mean.scope}
+    scopes = report.scopes
     if THESE_RATERS not in scopes:
         return ["The intervals allow for both the choice of sources and the choice of raters."] if scopes else []
     return [
@@ -51,7 +54,22 @@ def interval_notes(report: Report) -> list[str]:
 
 def study_notes(report: Report) -> list[str]:
     """What happened to texts and ratings on their way into the report."""
-    study, entries, found = report.study, report.results.entries, []
+    study = report.study
+    return [
+        *_scores_by_rule(report),
+        *_cleanup(study),
+        *map(_extension, study.extensions),
+        *describe_course(study),
+        *describe_allowance(study, report.allowance),
+        *_shared_texts(report),
+        *_shortfalls(report),
+        *_uncounted(report),
+        *_from_the_data(study),
+    ]
+
+
+def _scores_by_rule(report: Report) -> list[str]:
+    found = []
     absent = [
         f"{system_label(system)} has {counts.empty:,} empty and {counts.failed:,} failed"
         for system, counts in report.counts.items()
@@ -62,49 +80,83 @@ def study_notes(report: Report) -> list[str]:
             "An empty or failed output is not shown to raters. It gets the lowest score on every scale, counts as "
             f"judged machine, and scores 0 on the metrics: {listing(absent)}."
         )
-    if ruled := sum(len(entry.rulings) for entry in report.entries) // 2:
+    ruled = sum(len(entry.rulings) for entry in report.entries) // 2
+    if ruled:
         found.append(f"{count(ruled, 'pair')} decided by rule: a text beats an empty or failed output, and equals tie.")
-    if study.cleanup:
-        steps = listing([STEPS[step].about for step in study.cleanup])
-        found.append(
-            f"Every text got the same clean-up for display: {steps}. "
-            "That can hide real slips of fluency. Metrics use the texts as stored."
+    return found
+
+
+def _cleanup(study: Study) -> list[str]:
+    if not study.cleanup:
+        return []
+    steps = listing([STEPS[step].about for step in study.cleanup])
+    return [
+        f"Every text got the same clean-up for display: {steps}. "
+        "That can hide real slips of fluency. Metrics use the texts as stored."
+    ]
+
+
+def _extension(extension: Mapping[str, Any]) -> str:
+    added = [system_label(system) for system in extension["systems"]]
+    if extension["sources"]:
+        added.append(count(extension["sources"], "source"))
+    step = f"extended with {listing(added)}" if added else "closed and opened again"
+    note = f"The study was {step} after {count(extension['after_ratings'], 'rating')}."
+    if extension["systems"]:
+        note += " A system that is rated later may meet other raters and standards."
+    return note
+
+
+def _shared_texts(report: Report) -> list[str]:
+    shared = sum(entry.same_text_as is not None for entry in report.results.entries)
+    if not shared:
+        return []
+    return [
+        f"{count(shared, 'output')} matched another system's text for the same source. "
+        "Such a text is rated as one item, and its ratings count for each of its authors."
+    ]
+
+
+def _shortfalls(report: Report) -> list[str]:
+    study = report.study
+    found = []
+    wanted = 0 if report.interim else completion_of(study).wanted
+    if report.ratings < wanted:
+        ended = "stopped" if has_stopped(study) else "was closed"
+        note = (
+            f"The study {ended} with {report.ratings:,} of its {count(wanted, 'rating')} in. "
+            f"The report covers {len(report.entries):,} of the {len(report.results.entries):,} sampled outputs."
         )
-    for each in study.extensions:
-        added = listing(
-            [*map(system_label, each["systems"]), *([count(each["sources"], "source")] * bool(each["sources"]))]
-        )
-        caution = " A system that is rated later may meet other raters and standards." if each["systems"] else ""
-        step = f"extended with {added}" if added else "closed and opened again"
-        found.append(f"The study was {step} after {count(each['after_ratings'], 'rating')}.{caution}")
-    found += describe_course(study) + describe_allowance(study, report.allowance)
-    if shared := sum(entry.same_text_as is not None for entry in entries):
-        found.append(
-            f"{count(shared, 'output')} matched another system's text for the same source. "
-            "Such a text is rated as one item, and its ratings count for each of its authors."
-        )
-    if not report.interim and report.ratings < (wanted := completion_of(study).wanted):
-        unplanned = not study.design.get("looks")
-        found.append(
-            f"The study {'stopped' if has_stopped(study) else 'was closed'} with {report.ratings:,} of its "
-            f"{count(wanted, 'rating')} in. The report covers {len(report.entries):,} of the {len(entries):,} "
-            "sampled outputs." + " Its tests hold only if the results so far played no part in closing it." * unplanned
-        )
+        if not study.design.get("looks"):
+            note += " Its tests hold only if the results so far played no part in closing it."
+        found.append(note)
     if study.sources_uncovered:
         found.append(
             f"{count(study.sources_uncovered, 'source')} could not be drawn, because only some of the systems "
             "have an output for them."
         )
-    statuses = Counter({each.response: each.status for entry in entries for each in entry.judgments}.values())
-    if uncounted := [
-        count(number, f"{status} rating") for status, number in sorted(statuses.items()) if status != "counted"
-    ]:
+    return found
+
+
+def _uncounted(report: Report) -> list[str]:
+    found = []
+    statuses = {each.response: each.status for entry in report.results.entries for each in entry.judgments}
+    tally = Counter(status for status in statuses.values() if status != "counted")
+    if tally:
+        uncounted = [count(number, f"{status} rating") for status, number in sorted(tally.items())]
         found.append(f"Kept but not counted: {listing(uncounted)}.")
-    if excluded := study.campaign.participants.filter(excluded=True).count():
+    excluded = report.study.campaign.participants.filter(excluded=True).count()
+    if excluded:
         found.append(f"{count(excluded, 'annotator')} excluded; the report also gives the results with their ratings.")
+    return found
+
+
+def _from_the_data(study: Study) -> list[str]:
     runs = Run.objects.filter(dataset=study.dataset, system__in=study.systems).order_by("pk")
-    found += [f"{run.label}: {text}" for run in runs for text in run.warnings]
-    return found + ([study.dataset.note] if study.dataset and study.dataset.note else [])
+    found = [f"{run.label}: {text}" for run in runs for text in run.warnings]
+    if study.dataset and study.dataset.note:
+        found.append(study.dataset.note)
+    return found
 
 
 def metric_notes(report: Report) -> list[str]:

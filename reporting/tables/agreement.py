@@ -10,10 +10,10 @@ CRITERION = Column("criterion", "Criterion")
 
 def agreement_table(report: Report) -> Table:
     banded = any(result.raw.scale.level == "interval" for result in report.criteria.values())
+    bands = ", in five equal bands where the scale is wide" if banded else ""
     return Table(
         caption="Agreement among these raters on the items that were rated at least twice, with 95% intervals over "
-        "sources. Alpha allows for near misses; the other two count only identical answers"
-        + (", in five equal bands where the scale is wide." if banded else "."),
+        f"sources. Alpha allows for near misses; the other two count only identical answers{bands}.",
         heading=CRITERION,
         columns=[
             Column("level", "Level"),
@@ -41,16 +41,16 @@ def agreement_table(report: Report) -> Table:
 
 
 def distribution_table(report: Report) -> Table:
+    rows = []
+    for key, result in report.criteria.items():
+        for system, counts in result.distributions.items():
+            for rating, number in counts.items():
+                rows.append(Row(key, {"system": system_label(system), "rating": rating, "count": number}, result.name))
     return Table(
         caption="How often raters gave each rating.",
         heading=CRITERION,
         columns=[Column("system", "System"), Column("rating", "Rating"), Column("count", "Count")],
-        rows=[
-            Row(key, {"system": system_label(system), "rating": rating, "count": number}, result.name)
-            for key, result in report.criteria.items()
-            for system, counts in result.distributions.items()
-            for rating, number in counts.items()
-        ],
+        rows=rows,
     )
 
 

@@ -4,7 +4,6 @@ from annotation.studies.results.allowance import describe_allowance
 from eliteplm.names import GOLD
 from eliteplm.tables import Cell, Column, Row, Table
 from eliteplm.tables.pairs import pair_table
-from eliteplm.tasks import TURING
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.metrics import MetricResult
 from reporting.analysis.report import Report
@@ -19,18 +18,20 @@ def comparison_table(report: Report) -> Table:
     measures: dict[str, CriterionResult | MetricResult] = {**report.criteria, **report.metrics}
     wanted = {each.key for each in chosen_columns(report)} if report.options.columns else set(measures)
     groups = [(key, each.label, each.comparisons) for key, each in measures.items() if key in wanted]
-    paired = (
-        ["Where two systems met, the difference is between their shares of those pairs alone."]
-        if report.strengths
-        else []
-    )
-    notes = [*paired, *interval_notes(report), *describe_allowance(report.study, report.allowance)]
+    notes = []
+    if report.strengths:
+        notes.append("Where two systems met, the difference is between their shares of those pairs alone.")
+    notes += interval_notes(report)
+    notes += describe_allowance(report.study, report.allowance)
     return pair_table(groups, verdicts=not report.interim, notes=notes)
 
 
 def rank_table(report: Report) -> Table:
     def span(ranks: tuple[int, int] | None) -> str | None:
-        return ranks and (str(ranks[0]) if ranks[0] == ranks[1] else f"{ranks[0]}–{ranks[1]}")
+        if ranks is None:
+            return None
+        best, worst = ranks
+        return str(best) if best == worst else f"{best}–{worst}"
 
     first = next((each for each in reversed(report.criteria.values()) if each.ranks), None)
     order = dict.fromkeys([*(first.ranks if first else ()), *report.systems])
@@ -43,7 +44,7 @@ def rank_table(report: Report) -> Table:
             Row(system, {key: span(each.ranks.get(system)) for key, each in report.criteria.items()})
             for system in order
         ],
-        notes=["While ratings are coming in, no rank is ruled out."] * report.interim,
+        notes=["While ratings are coming in, no rank is ruled out."] if report.interim else [],
     )
 
 
@@ -60,13 +61,13 @@ def turing_table(report: Report) -> Table:
         }
         rows.append(Row(system, cells))
     notes = []
-    if rows and report.judges and report.judges.value is not None:
-        rows.append(Row(GOLD, {"judged_human": report.criteria[TURING].means[GOLD]}, starts_group=True))
-        notes.append(
-            f"Over all judgments, {report.judges.value:.1f}% were right "
-            f"[{report.judges.low:.1f}, {report.judges.high:.1f}]."
-            + ("" if report.study.campaign.is_paired else _LOPSIDED)
-        )
+    judges = report.judges
+    if rows and report.judged_human and judges and judges.value is not None:
+        rows.append(Row(GOLD, {"judged_human": report.judged_human.means[GOLD]}, starts_group=True))
+        note = f"Over all judgments, {judges.value:.1f}% were right [{judges.low:.1f}, {judges.high:.1f}]."
+        if not report.study.protocol.is_paired:
+            note += _LOPSIDED
+        notes.append(note)
     return Table(
         caption="The judges' accuracy weighs a system's texts and Gold's equally, so 50 is chance. A system is "
         f"indistinguishable only if a test shows its rate to be within {report.options.margin:g} points of Gold's.",

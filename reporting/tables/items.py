@@ -1,9 +1,19 @@
 """The table that joins each text with its ratings and metrics."""
 
-from annotation.studies.results.ratings_export import as_cell
+from eliteplm.protocols.judgments import Judgment, as_cell
+from eliteplm.questions import Measure
+from eliteplm.questions.kind import as_number
 from eliteplm.tables import Cell, Column, Row, Table
 from reporting.analysis.report import Report
 from reporting.tables.results import all_columns
+
+
+def _given(measure: Measure, judgment: Judgment) -> str:
+    if measure.key not in judgment.answers:
+        return "NA"
+    if measure.part:
+        return str(as_number(judgment.answers[measure.key]))
+    return str(as_cell(measure.question, judgment))
 
 
 def item_table(report: Report) -> Table:
@@ -22,8 +32,7 @@ def item_table(report: Report) -> Table:
         }
         for key, result in report.criteria.items():
             cells[key] = result.item_means[entry.system].get(entry.source)
-            given = (as_cell(result.question, judgment) for judgment in entry.counted)
-            cells[f"{key}_ratings"] = " ".join("NA" if value is None else str(value) for value in given)
+            cells[f"{key}_ratings"] = " ".join(_given(result.measure, judgment) for judgment in entry.counted)
         cells |= {key: result.each.get(entry.system, {}).get(entry.source) for key, result in report.metrics.items()}
         rows.append(Row(entry.source, cells, entry.source))
     return Table(

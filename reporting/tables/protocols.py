@@ -10,7 +10,7 @@ from reporting.tables.results import SYSTEM, main_table
 
 
 def strength_table(report: Report) -> Table:
-    columns = [Column(key, report.criteria[key].question.label) for key in report.strengths]
+    columns = [Column(key, report.criteria[key].measure.label) for key in report.strengths]
     rows = [
         Row(system, {key: own[system] for key, own in report.strengths.items()}) for system in report.systems if columns
     ]
@@ -29,7 +29,7 @@ def position_table(report: Report) -> Table:
     placed = [(entry, each) for entry in report.entries for each in entry.counted if each.position]
     cells: dict[str, dict[str, Cell]] = {}
     for key, result in report.criteria.items():
-        factor = 1 if result.question.kind == "scale" else 100
+        factor = result.measure.factor
         rows = (
             Rating(entry.source, ascii_uppercase[(each.position or 1) - 1], each.rater, factor * each.answers[key])
             for entry, each in placed

@@ -7,8 +7,8 @@ from eliteplm.errors import unknown
 from eliteplm.names import GOLD
 from eliteplm.stats.sequential import Allowance
 from eliteplm.tables import Cell, Column, Row, Table, mark_best
-from eliteplm.tasks import TURING
 from eliteplm.wording import count
+from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.metrics import MetricResult
 from reporting.analysis.report import Report
 from reporting.prose.notes import notes
@@ -27,7 +27,8 @@ def all_columns(report: Report) -> dict[str, Column]:
 
 
 def chosen_columns(report: Report) -> list[Column]:
-    columns, keys = all_columns(report), report.options.columns
+    columns = all_columns(report)
+    keys = report.options.columns
     if keys == ("all",):
         return list(columns.values())
     for key in keys:
@@ -37,12 +38,59 @@ def chosen_columns(report: Report) -> list[Column]:
     return [columns[key] for key in keys or usual]
 
 
+def _has_absences(report: Report) -> bool:
+    return any(counts.empty or counts.failed for counts in report.counts.values())
+
+
+def _caption(report: Report, criteria: Sequence[CriterionResult], metrics: Sequence[MetricResult]) -> str:
+    study = report.study
+    if study.protocol.is_paired:
+        what = "choices between two texts"
+    elif any(each.standardised for each in criteria):
+        what = "mean z-scores of ratings"
+    else:
+        what = "mean ratings"
+    raters = count(report.raters, "simulated rater" if study.simulated else "rater")
+    where = f" on {study.dataset}" if study.dataset else ""
+    sentences = [f"{study.name}: {what} by {raters}{where}, with 95% intervals."]
+    if any(each.asks_for_author for each in criteria):
+        sentences.append("Turing % is the share judged human.")
+    if study.protocol.in_caption:
+        sentences.append(study.protocol.in_caption)
+    if metrics:
+        sentences.append("Metrics are over the rated sample.")
+    if _has_absences(report):
+        sentences.append("Empty or failed outputs get the lowest score.")
+    if has_stopped(study):
+        sentences.append(f"The study stopped at planned look {len(study.looks)}.")
+    if report.allowance != Allowance():
+        width = report.allowance.width
+        sentences.append(f"To allow for the study's course, each rating's interval is widened to {width}.")
+    if study.rounds:
+        sentences.append(
+            "Systems that left the search have fewer sources. On the deciding criterion, the highest of those that "
+            "stayed is in bold and the second underlined, which is no test of significance."
+        )
+    else:
+        sentences.append("The highest model is in bold and the second underlined, which is no test of significance.")
+    return " ".join(sentences)
+
+
+def _is_marked(report: Report, key: str) -> bool:
+    """Whether the column's highest model is in bold."""
+    if report.study.rounds:
+        return bool(key == report.study.design["criterion"])
+    if key in report.criteria:
+        return report.criteria[key].is_ranked
+    return report.metrics[key].ranks
+
+
 def main_table(report: Report) -> Table:
     scored = chosen_columns(report)
     criteria = [report.criteria[column.key] for column in scored if column.key in report.criteria]
     metrics = [report.metrics[column.key] for column in scored if column.key in report.metrics]
     tallies = [Column("items", "Items"), Column("ratings", "Ratings")]
-    if absences := any(counts.empty or counts.failed for counts in report.counts.values()):
+    if _has_absences(report):
         tallies.append(Column("empty_or_failed", "Empty"))
     rows = []
     for system in report.systems:
@@ -55,46 +103,18 @@ def main_table(report: Report) -> Table:
             **{result.key: result.sample[system] for result in metrics},
         }
         rows.append(Row(system, cells, starts_group=system == GOLD and len(report.systems) > 1))
-    agreement = Row(
-        ALPHA_ROW, {each.key: each.alpha for each in criteria}, "Krippendorff's α", starts_group=True, digits=2
-    )
-    unranked = {result.key for result in metrics if not result.ranks} | {
-        each.key for each in criteria if not each.is_ranked
-    }
-
-    study = report.study
-    paired, standardised = study.campaign.is_paired, any(each.standardised for each in criteria)
-    what = "choices between two texts" if paired else "mean z-scores of ratings" if standardised else "mean ratings"
-    caption = [
-        f"{study.name}: {what} by "
-        f"{count(report.raters, 'simulated rater' if study.simulated else 'rater')}"
-        f"{f' on {study.dataset}' if study.dataset else ''}, with 95% intervals.",
-        "Turing % is the share judged human." if any(each.key == TURING for each in criteria) else "",
-        "A tie counts as half a win." if study.campaign.protocol == "pairwise" else "",
-        "Metrics are over the rated sample." if metrics else "",
-        "Empty or failed outputs get the lowest score." if absences else "",
-        f"The study stopped at planned look {len(study.looks)}." if has_stopped(study) else "",
-        f"To allow for the study's course, each rating's interval is widened to {report.allowance.width}."
-        if report.allowance != Allowance()
-        else "",
-        "Systems that left the search have fewer sources. On the deciding criterion, the highest of those that stayed "
-        "is in bold and the second underlined, which is no test of significance."
-        if study.rounds
-        else "The highest model is in bold and the second underlined, which is no test of significance.",
-    ]
-    unranked |= {each.key for each in scored if study.rounds and each.key != study.design["criterion"]}
-    ranked = mark_best(
-        [row for row in rows if row.key in study.still_in], [each for each in scored if each.key not in unranked]
-    )
+    contending = [row for row in rows if row.key in report.study.still_in]
+    ranked = mark_best(contending, [each for each in scored if _is_marked(report, each.key)])
     marked = {row.key: row for row in ranked}
+    rows = [marked.get(row.key, row) for row in rows]
+    if criteria:
+        alphas = {each.key: each.alpha for each in criteria}
+        rows.append(Row(ALPHA_ROW, alphas, "Krippendorff's α", starts_group=True, digits=2))
     return Table(
-        caption=" ".join(filter(None, caption)),
+        caption=_caption(report, criteria, metrics),
         heading=SYSTEM,
         columns=[*tallies, *scored],
-        rows=[
-            *(marked.get(row.key, row) for row in rows),
-            *([agreement] if criteria else []),
-        ],
+        rows=rows,
         notes=notes(report),
         signatures={result.label: result.signature for result in metrics},
     )
@@ -116,7 +136,8 @@ def whole_table(report: Report) -> Table:
     metrics = [result for result in report.metrics.values() if not result.is_descriptive]
     rows = []
     for system in report.systems:
-        if own := {result.key: result.whole[system] for result in metrics if system in result.whole}:
+        own = {result.key: result.whole[system] for result in metrics if system in result.whole}
+        if own:
             rows.append(Row(system, {"outputs": max(each.n for each in own.values()), **own}))
     return Table(
         caption="Metrics over all of each system's outputs, rated or not, with 95% intervals.",

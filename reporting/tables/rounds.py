@@ -10,10 +10,13 @@ def round_table(report: Report) -> Table:
     study = report.study
     if not study.finds_best:
         return Table("", SYSTEM, [], [])
-    result, fresh = report.criteria[report.results.deciding.key], report.on_new_sources
+    result = report.criteria[report.results.deciding.key]
+    fresh = report.on_new_sources
     fates = dict.fromkeys([*report.finalists, *study.still_in], "still in" if report.interim else "stayed to the end")
-    fates |= dict.fromkeys([] if report.interim else report.finalists[:1], "the pick")
-    fates |= {GOLD: "the yardstick"} if GOLD in fates else {}
+    if report.finalists and not report.interim:
+        fates[report.finalists[0]] = "the pick"
+    if GOLD in fates:
+        fates[GOLD] = "the yardstick"
     for number, each in reversed(list(enumerate(study.rounds, 1))):
         left = sorted(each["left"], key=lambda system: (-(result.means[system].value or 0), system))
         fates |= dict.fromkeys(left, f"left after round {number}, at {each['after_ratings']:,} ratings")

@@ -18,7 +18,7 @@ from annotation.studies.results.allowance import look_risk
 from annotation.studies.results.unblinding import Results, unblind
 from annotation.studies.status import Completion, close_study, completion_of, locked
 from eliteplm.budget.allocation import best_first, item_means
-from eliteplm.stats import Scale, compare_systems
+from eliteplm.stats import Preferences, Scale, compare_systems
 from eliteplm.stats.sequential import Allowance, clear_winner, contenders, planned_shares
 from eliteplm.stats.uncertainty import MIN_RATERS
 from eliteplm.wording import listing
@@ -43,7 +43,8 @@ def _ratings_due(study: Study) -> int | None:
 
 def set_milestone(study: Study) -> None:
     """Until a slot of this rank is filled, the next decision cannot be due, and ratings cost nothing extra."""
-    due, ranks = _ratings_due(study), study.campaign.slots.order_by("rank").values_list("rank", flat=True)
+    due = _ratings_due(study)
+    ranks = study.campaign.slots.order_by("rank").values_list("rank", flat=True)
     study.campaign.milestone = None if due is None else ranks[max(0, due - _EARLY) :].first()
     study.campaign.save(update_fields=["milestone"])
 
@@ -55,7 +56,8 @@ def _is_due(study: Study, done: Completion) -> bool:
 
 def at_milestone(*, campaign_id: int, **_: object) -> None:
     study = Study.objects.select_related("campaign").get(campaign=campaign_id)
-    if not _is_due(study, done := completion_of(study)):
+    done = completion_of(study)
+    if not _is_due(study, done):
         return
     waiting = Job.objects.filter(kind="steer", status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
     if done.filled + len(study.systems) * study.campaign.source_count // 10 <= QUICK:
@@ -71,10 +73,12 @@ def execute(attempt: Attempt, *, study_id: int) -> None:
 
 def steer(study: Study) -> None:
     """The analysis holds no lock in the database."""
-    if not _is_due(study, done := completion_of(study)):
+    done = completion_of(study)
+    if not _is_due(study, done):
         return
     results = unblind(study)
-    leaving, look = (_leaving(results), None) if study.finds_best else (None, _look(results, done))
+    leaving = _leaving(results) if study.finds_best else None
+    look = None if study.finds_best else _look(results, done)
     with writing():
         now = locked(study)
         if (now.rounds, now.looks, now.design) != (study.rounds, study.looks, study.design):
@@ -106,12 +110,12 @@ def _leaving(results: Results) -> list[str]:
 
 
 def _look(results: Results, done: Completion) -> dict[str, Any]:
-    study, share = results.study, done.filled / done.wanted
-    campaign, risk = study.campaign, look_risk(study, share)
-    if campaign.is_paired:
-        tested = results.preferences(results.deciding).compare(study.systems)
-    else:
-        tested = compare_systems(results.ratings(results.deciding))
+    study = results.study
+    campaign = study.campaign
+    share = done.filled / done.wanted
+    risk = look_risk(study, share)
+    observed = results.observations(results.deciding)
+    tested = observed.compare(study.systems) if isinstance(observed, Preferences) else compare_systems(observed)
     # The first few of a crowd must not settle it for the rest.
     raters = len({each.rater for entry in results.entries for each in entry.counted})
     invited = MIN_RATERS if campaign.open_link else campaign.participants.filter(excluded=False, erased=False).count()

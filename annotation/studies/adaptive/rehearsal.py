@@ -15,6 +15,9 @@ from eliteplm.design import Design
 from eliteplm.design.completing import ROUNDS_OR_LOOKS
 from eliteplm.documents import validate
 from eliteplm.errors import InputError
+from eliteplm.questions import Level
+from eliteplm.questions.registry import ranking_measures
+from eliteplm.stats import Scale
 from eliteplm.stats.sequential import contenders
 from eliteplm.wording import listing
 
@@ -22,17 +25,23 @@ KEYS = ("allocation", "budget", "looks", "criterion", "ratings_per_item", "overl
 
 
 def design_keys(study: Study | None) -> dict[str, Any]:
-    if study and study.campaign.protocol != "single":
+    if study is None:
+        return {}
+    if not study.protocol.shows_one_text:
         raise InputError("Only a study that shows one text at a time can be rehearsed.")
-    return design_of(study).model_dump(include=set(KEYS)) if study else {}
+    return design_of(study).model_dump(include=set(KEYS))
 
 
 def scale_of(study: Study | None, criterion: str) -> str:
     """As LOW-HIGH, or empty."""
-    scales = (
-        {each.key: f"{each.low}-{each.high}" for each in study.campaign.criteria.filter(kind="scale")} if study else {}
-    )
-    return scales.get(criterion) or next(reversed(scales.values()), "")
+    if study is None:
+        return ""
+    measures = ranking_measures(each.question for each in study.campaign.criteria.all())
+    scales = {key: each.question for key, each in measures.items() if each.level is Level.POINTS}
+    if not scales:
+        return ""
+    question = scales.get(criterion) or list(scales.values())[-1]
+    return f"{question.low}-{question.high}"
 
 
 def synthetic(basis: Basis, names: list[str], raters: int, difference: float | None) -> tuple[Synthetic, str]:
@@ -40,15 +49,30 @@ def synthetic(basis: Basis, names: list[str], raters: int, difference: float | N
     names = names or list(basis.means)
     known = {name: basis.means[name] for name in names if name in basis.means}
     if difference is None and len(known) > 1:
-        means, missing = dict.fromkeys(names, statistics.fmean(known.values())) | known, set(names) - set(known)
-        about = "The true means are the pilot's" + f", and their average for {listing(sorted(missing))}" * bool(missing)
+        means, about = _pilots_means(names, known)
     else:
-        lead, first = basis.scale.width / 16 if difference is None else difference, contenders(names)[:1]
-        if not abs(lead) <= basis.scale.width:
-            raise InputError(f"A difference of {lead:g} does not fit on the scale.")
-        means = {name: (basis.scale.low + basis.scale.high - lead) / 2 + lead * (name in first) for name in names}
-        about = f"The true means are made up: {listing(first)} leads by {lead:.3g}"
+        means, about = _made_up_means(names, basis.scale, difference)
     return Synthetic(means, basis.variances, raters, basis.scale), f"{about}. The variances are {basis.about}."
+
+
+def _pilots_means(names: list[str], known: dict[str, float]) -> tuple[dict[str, float], str]:
+    means = dict.fromkeys(names, statistics.fmean(known.values())) | known
+    about = "The true means are the pilot's"
+    missing = sorted(set(names) - set(known))
+    if missing:
+        about += f", and their average for {listing(missing)}"
+    return means, about
+
+
+def _made_up_means(names: list[str], scale: Scale, difference: float | None) -> tuple[dict[str, float], str]:
+    lead = scale.width / 16 if difference is None else difference
+    if not abs(lead) <= scale.width:
+        raise InputError(f"A difference of {lead:g} does not fit on the scale.")
+    leaders = contenders(names)[:1]
+    means = dict.fromkeys(names, (scale.low + scale.high - lead) / 2)
+    for name in leaders:
+        means[name] += lead
+    return means, f"The true means are made up: {listing(leaders)} leads by {lead:.3g}"
 
 
 def outcomes(raters: Raters, keys: Mapping[str, Any], *, sources: int | None, seed: int) -> Iterator[Outcome]:
@@ -62,7 +86,10 @@ def outcomes(raters: Raters, keys: Mapping[str, Any], *, sources: int | None, se
         raise InputError("Give a --budget, in ratings.")
     if searches and design.looks:
         raise InputError(ROUNDS_OR_LOOKS)
-    allocation = design.model_copy(update={} if searches else {"budget": None}).allocation_on(design.sample)
-    if design.budget and not searches:
-        allocation = within_budget(allocation, design.budget)
+    if searches:
+        allocation = design.allocation_on(design.sample)
+    else:
+        allocation = design.model_copy(update={"budget": None}).allocation_on(design.sample)
+        if design.budget:
+            allocation = within_budget(allocation, design.budget)
     return rehearse(allocation, raters, looks=design.looks, seed=seed)

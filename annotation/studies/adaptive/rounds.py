@@ -4,13 +4,12 @@ Whatever is left of the budget always lies ready as slots, shared evenly among t
 for a round to end, and the slots never outnumber the budget, even if no round is ever decided.
 """
 
-import json
 from bisect import bisect_right
 
 from django.db.models import Q
 
 from annotation.studies.models import Study
-from annotation.studies.slots import BLOCK, RANKS, chance, insert_slots
+from annotation.studies.slots import BLOCK, RANKS, NewSlot, chance, insert_slots
 from eliteplm.budget.allocation import Allocation
 from workbench.staging import chunks
 
@@ -27,22 +26,27 @@ def _texts(study: Study) -> list[dict[str, Text]]:
     found: dict[str, dict[str, Text]] = {}
     rows = study.origins.order_by("pk").values_list("example_key", "system", "candidate__item", "candidate")
     for key, system, item, candidate in rows:
-        found.setdefault(key, {}).update({system: (item, candidate)} if candidate else {})
+        own = found.setdefault(key, {})
+        if candidate:
+            own[system] = (item, candidate)
     return list(found.values())
 
 
 def _ranks(allocation: Allocation, turn: int) -> range:
     """A rank is a place in the budget, so that progress looks steady. Turns are shuffled in blocks within a round."""
     ends = [0, *(each.depth for each in allocation.rounds[:-1]), 2**62]
-    start, end = ends[bisect_right(ends, turn) - 1 :][:2]
-    first = turn - (turn - start) % BLOCK
-    return range(*(RANKS * allocation.spent_by(depth) for depth in (first, min(first + BLOCK, end))))
+    following = bisect_right(ends, turn)
+    first = turn - (turn - ends[following - 1]) % BLOCK
+    last = min(first + BLOCK, ends[following])
+    return range(RANKS * allocation.spent_by(first), RANKS * allocation.spent_by(last))
 
 
 def begin(study: Study) -> None:
-    campaign, budget = study.campaign, allocation_of(study).ratings
+    campaign = study.campaign
+    budget = allocation_of(study).ratings
     study.lanes = chance.sample(study.systems, len(study.systems))
-    campaign.size, campaign.rank_limit = min(campaign.size, budget), budget * RANKS
+    campaign.size = min(campaign.size, budget)
+    campaign.rank_limit = budget * RANKS
     campaign.save(update_fields=["size", "rank_limit"])
     study.save(update_fields=["lanes"])
     _spread(study, _texts(study))
@@ -50,7 +54,8 @@ def begin(study: Study) -> None:
 
 def end_round(study: Study, leaving: list[str], *, after_ratings: int) -> None:
     """Move the free slots of these systems to the rest. What someone holds stays, and counts."""
-    campaign, texts = study.campaign, _texts(study)
+    campaign = study.campaign
+    texts = _texts(study)
     staying = [system for system in study.still_in if system not in leaving]
     kept = {own[system][0] for own in texts for system in staying if system in own}
     dropped = {own[system][0] for own in texts for system in leaving if system in own} - kept
@@ -73,19 +78,19 @@ def end_round(study: Study, leaving: list[str], *, after_ratings: int) -> None:
 
 def _spread(study: Study, texts: list[dict[str, Text]]) -> None:
     """Add whole turns for the systems still in, as far as the budget goes."""
-    allocation, present = allocation_of(study), set(study.campaign.slots.values_list("item", "seat"))
+    allocation = allocation_of(study)
+    present = set(study.campaign.slots.values_list("item", "seat"))
     lanes = {system: study.lanes.index(system) for system in study.still_in}
-    slots: list[tuple[int, int, int, int, int, str]] = []
+    slots: list[NewSlot] = []
     for turn, (place, seat) in enumerate(allocation.turns()):
         shown = {text: lanes[system] for system, text in texts[place].items() if system in lanes}
-        missing = [text for text in shown if (text[0], seat) not in present]
+        missing = [(item, candidate) for item, candidate in shown if (item, seat) not in present]
         if len(present) + len(slots) + len(missing) > allocation.ratings:
             break
         ranks = _ranks(allocation, turn)
-        slots += [
-            (study.campaign_id, text[0], seat, chance.choice(ranks), shown[text], json.dumps([text[1]]))
-            for text in missing
-        ]
+        for item, candidate in missing:
+            lane = shown[item, candidate]
+            slots.append(NewSlot(study.campaign_id, item, seat, chance.choice(ranks), lane, [candidate]))
     insert_slots(slots)
 
 

@@ -26,7 +26,8 @@ def get_annotator(study: Study, name: str) -> Participant:
 @transaction.atomic
 def exclude(study: Study, participant: Participant, *, reason: str) -> int:
     """Keep someone's ratings out of every mean, give them no more work, and reopen their slots. Returns how many."""
-    if not (reason := reason.replace("\0", "").strip()):
+    reason = reason.replace("\0", "").strip()
+    if not reason:
         raise InputError("Give a reason for the exclusion. It goes into the study's log.")
     me = lock(participant)
     if me.excluded:
@@ -53,11 +54,11 @@ def restore(study: Study, participant: Participant) -> tuple[int, int]:
         .order_by("assignment__item")
     )
     for response in own:
-        response.status = Status.COUNTED if study.imported or _take_a_slot(response) else Status.DISPLACED
+        has_a_place = study.imported or _take_a_slot(response)
+        response.status = Status.COUNTED if has_a_place else Status.DISPLACED
     Response.objects.bulk_update(own, ["status"], batch_size=500)
-    Participant.objects.filter(pk=me.pk).update(
-        excluded=False, outcome="" if me.outcome in ("completed", "no_work") and not me.at_quota else me.outcome
-    )
+    may_go_on = me.outcome in ("completed", "no_work") and not me.at_quota
+    Participant.objects.filter(pk=me.pk).update(excluded=False, outcome="" if may_go_on else me.outcome)
     record_event(study, "restored", kind="restore", annotator=me.number)
     counted = sum(response.status == Status.COUNTED for response in own)
     return counted, len(own) - counted
@@ -93,7 +94,8 @@ def _free_slots(me: Participant) -> list[int]:
 def _take_a_slot(response: Response) -> bool:
     """A rating that exists comes before one that someone is only about to give."""
     slots = Slot.objects.select_for_update().filter(item=response.assignment.item_id, filled=False).order_by("seat")
-    if (slot := min(slots, key=lambda slot: slot.holder_id is not None, default=None)) is None:
+    slot = min(slots, key=lambda slot: slot.holder_id is not None, default=None)
+    if slot is None:
         return False
     Slot.objects.filter(pk=slot.pk).update(holder=response.assignment, held_until=None, filled=True)
     return True

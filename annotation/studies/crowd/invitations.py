@@ -36,10 +36,10 @@ def open_link_of(study: Study, base_url: str) -> str:
     campaign = study.campaign
     if not campaign.open_link:
         return ""
-    query = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
-    return (
-        base_url.rstrip("/") + reverse("blind:join", args=[campaign.join_token]) + (query if campaign.prolific else "")
-    )
+    link = base_url.rstrip("/") + reverse("blind:join", args=[campaign.join_token])
+    if campaign.prolific:
+        link += "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+    return link
 
 
 @transaction.atomic

@@ -2,19 +2,19 @@
 
 import json
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
 from annotation.blind.models import REPORTED, Assignment, Participant, Response
+from annotation.studies.crowd.assessment import ASSESSMENT, assess
 from annotation.studies.models import Origin, Snapshot, Study
-from annotation.studies.results.unblinding import OPTION, unblind
 from annotation.studies.snapshots import is_large, snapshot
 from annotation.studies.status import Completion
 from eliteplm.names import system_label
-from eliteplm.stats.screening import Screening, Work, screen
+from eliteplm.stats.screening import Screening
 from eliteplm.tables import Column, Row, Table
 
 _RECENT = timedelta(minutes=30)
@@ -58,83 +58,38 @@ class Annotator:
     screening: Screening = field(default_factory=lambda: Screening(None, None, None, []))
 
     @property
+    def needs_a_look(self) -> bool:
+        return bool(self.screening.flags) and not self.participant.excluded
+
+    @property
     def state(self) -> str:
         me = self.participant
         if me.excluded:
             return "excluded"
-        return me.outcome.replace("_", " ") or ("started" if me.started_at or self.items else "not started")
+        if me.outcome:
+            return me.outcome.replace("_", " ")
+        return "started" if me.started_at or self.items else "not started"
 
 
 def annotators_of(study: Study, assessed: bytes | None = None) -> list[Annotator]:
     """Flagged people first. `assessed` is an earlier result of `assess`."""
-    facts, annotators = json.loads(assessed or assess(study)), []
+    facts = json.loads(assessed or assess(study))
+    annotators = []
     for each in study.campaign.participants.filter(erased=False):
-        own = facts.get(name := study.pseudonym(each.number))
-        annotators.append(Annotator(each, name, **own | {"screening": Screening(**own["screening"])} if own else {}))
-    return sorted(
-        annotators, key=lambda each: (each.participant.excluded or not each.screening.flags, each.participant.number)
-    )
+        name = study.pseudonym(each.number)
+        own = facts.get(name, {})
+        if own:
+            own["screening"] = Screening(**own["screening"])
+        annotators.append(Annotator(each, name, **own))
+    return sorted(annotators, key=lambda each: (not each.needs_a_look, each.participant.number))
 
 
 def latest_annotators(study: Study) -> tuple[list[Annotator], Snapshot | None]:
     """For a page. Those of a large study are assessed in a worker, and the snapshot says when."""
     if not is_large(study):
         return annotators_of(study), None
-    found = snapshot(study, f"{__name__}.assess", since=timezone.now() - _ASSESS_EVERY)
+    found = snapshot(study, ASSESSMENT, since=timezone.now() - _ASSESS_EVERY)
     return annotators_of(study, bytes(found.content or b"{}")), found
-
-
-def _passed(work: Work, kind: str) -> str | None:
-    results = [passed for own, _, passed in work.checks if own == kind]
-    return f"{sum(results)} of {len(results)}" if results else None
-
-
-def assess(study: Study, argument: str = "") -> bytes:
-    """What each annotator's ratings say about them, as JSON by pseudonym."""
-    results = unblind(study, counting=("counted", "late", "excluded", "displaced"))
-    people = study.campaign.participants.filter(erased=False).annotate(
-        skips=Count("assignments", filter=Q(assignments__skipped=True))
-    )
-    work = {study.pseudonym(each.number): Work() for each in people}
-    screens: dict[tuple[str, int], dict[int, tuple[float, ...]]] = defaultdict(dict)
-    for entry in results.entries:
-        for said in entry.judgments:
-            screens[said.rater, said.response][said.position or 0] = tuple(
-                value for _, value in sorted(said.answers.items())
-            )
-    for (rater, _), answers in screens.items():
-        work.setdefault(rater, Work()).patterns.append(tuple(sorted(answers.items())))
-    responses = Response.objects.filter(assignment__participant__campaign=study.campaign_id).exclude(status="practice")
-    fields = (
-        "assignment__participant__number",
-        "seconds",
-        "passed",
-        "assignment__item__kind",
-        "assignment__item__chance",
-    )
-    for number, seconds, passed, kind, chance in responses.values_list(*fields):
-        own = work.setdefault(study.pseudonym(number), Work())
-        own.seconds.extend([] if seconds is None else [seconds])
-        own.checks.extend([] if passed is None else [(kind, chance, passed)])
-
-    # The options of a choice have no direction, so they cannot be added to the other criteria.
-    measures = [each for each in results.measures if each.kind != OPTION] or results.measures[:1]
-    found = screen(
-        work,
-        [results.preferences(each).pairs if study.campaign.is_paired else results.ratings(each) for each in measures],
-    )
-    facts = {}
-    for each in people:
-        own = work[name := study.pseudonym(each.number)]
-        if each.skips >= 5 and each.skips > len(own.seconds):
-            found[name].flags.append("skips most items")
-        facts[name] = {
-            "items": len(own.patterns) + len(own.checks),
-            "skipped": each.skips,
-            "screening": asdict(found[name]),
-            **{kind: _passed(own, kind) for kind in ("attention", "damaged")},
-        }
-    return json.dumps(facts).encode()
 
 
 def annotator_table(study: Study) -> Table:

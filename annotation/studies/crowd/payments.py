@@ -4,7 +4,7 @@ from django.db.models import Count, F, Q, Sum, Value
 from django.db.models.functions import Least
 
 from annotation.blind.enrolment import exit_for
-from annotation.studies.crowd.exclusions import Status
+from annotation.blind.models import Response
 from annotation.studies.models import Study
 from eliteplm import spreadsheet
 from workbench.log import record_export
@@ -12,11 +12,12 @@ from workbench.log import record_export
 
 def export_payments(study: Study) -> str:
     """CSV of each annotator's items and time. Time on one item counts up to the length of a hold."""
-    campaign, status = study.campaign, "assignments__response__status"
+    campaign = study.campaign
+    is_practice = Q(assignments__response__status=Response.Status.PRACTICE)
     timed = Q(assignments__response__seconds__isnull=False)
     people = campaign.participants.filter(erased=False).annotate(
-        items=Count("assignments__response", filter=~Q(**{status: Status.PRACTICE})),
-        practice=Count("assignments__response", filter=Q(**{status: Status.PRACTICE})),
+        items=Count("assignments__response", filter=~is_practice),
+        practice=Count("assignments__response", filter=is_practice),
         skips=Count("assignments", filter=Q(assignments__skipped=True)),
         seconds=Sum(Least(F("assignments__response__seconds"), Value(60.0 * campaign.hold_minutes)), filter=timed),
     )

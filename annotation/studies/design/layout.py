@@ -1,10 +1,10 @@
 """Copy texts, without their authors, to the annotator's side, as items with their slots."""
 
-import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, islice
+from itertools import islice
 
 import numpy as np
 from django.db import connection
@@ -13,20 +13,10 @@ from django.db.models import Count, Max
 from annotation.blind.models import Candidate, Item, Source
 from annotation.studies.design.sample import Written, read_texts
 from annotation.studies.models import Origin, Study
-from annotation.studies.slots import BLOCK, RANKS, chance, insert_slots
+from annotation.studies.slots import BLOCK, RANKS, NewSlot, chance, insert_slots
 from eliteplm.blinding.cleanup import ALWAYS, clean
-from eliteplm.names import GOLD
 from generation.models import Example, Run
 from workbench.staging import chunks, short_transaction
-
-
-def groups_of(protocol: str, systems: Sequence[str]) -> list[tuple[str, ...]]:
-    """The systems that share a screen."""
-    if protocol == "single":
-        return [(system,) for system in systems]
-    if protocol == "side-by-side":
-        return [tuple(systems)]
-    return [pair for pair in combinations(systems, 2) if protocol == "pairwise" or GOLD in pair]
 
 
 def copy_source(study: Study, text: str, answer: str) -> Source:
@@ -51,8 +41,9 @@ class _Block:
 
 def add_items(study: Study, runs: Sequence[Run], keys: Sequence[str]) -> None:
     """Add whatever the study lacks for these systems on these sources. What is there stays as it is."""
-    layout, rows = _Layout(study, len(keys)), read_texts(runs, keys, study.cleanup)
-    blocks = -(-len(keys) // BLOCK)
+    layout = _Layout(study, len(keys))
+    rows = read_texts(runs, keys, study.cleanup)
+    blocks = math.ceil(len(keys) / BLOCK)
     for chunk in chunks(enumerate(rows)):
         planned: dict[int, _Block] = defaultdict(_Block)
         for place, (example, texts) in chunk:
@@ -64,42 +55,48 @@ def add_items(study: Study, runs: Sequence[Run], keys: Sequence[str]) -> None:
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE blind_slot")
     campaign = study.campaign
-    campaign.size, campaign.source_count = campaign.items.filter(kind=Item.Kind.REAL).count(), len(keys)
-    campaign.lanes, campaign.rank_limit = len(layout.groups), blocks * layout.seats * RANKS
+    campaign.size = campaign.items.filter(kind=Item.Kind.REAL).count()
+    campaign.source_count = len(keys)
+    campaign.lanes = len(layout.groups)
+    campaign.rank_limit = blocks * layout.seats * RANKS
     campaign.save(update_fields=["size", "source_count", "lanes", "rank_limit"])
 
 
 class _Layout:
     def __init__(self, study: Study, sources: int) -> None:
-        self.study, self.campaign, self.allocation = study, study.campaign, study.plan.allocation_on(sources)
+        self.study = study
+        self.campaign = study.campaign
+        self.allocation = study.plan.allocation_on(sources)
         self.seats = self.allocation.seats(0)
-        groups = groups_of(self.campaign.protocol, study.systems)
+        groups = study.protocol.groups(study.systems)
         self.groups = dict(zip(groups, chance.sample(range(len(groups)), len(groups)), strict=True))
         self.rotations: dict[tuple[int, int], Iterator[list[int]]] = {}
         self.placed = set(study.origins.values_list("example_key", "system", "opponent"))
         self.sources: dict[str, Source] = {}
         shown: dict[tuple[str, int], dict[str, Candidate]] = {}
         for origin in study.origins.select_related("candidate__item__source"):
-            if candidate := origin.candidate:
+            candidate = origin.candidate
+            if candidate:
                 self.sources[origin.example_key] = candidate.item.source
                 shown.setdefault((origin.example_key, candidate.item_id), {})[candidate.text] = candidate
         self.screens = {(key, frozenset(candidates)): candidates for (key, _), candidates in shown.items()}
 
     def seats_at(self, place: int) -> int:
-        """A search for the best gets its slots from `searching`, round by round."""
+        """A search for the best gets its slots from `adaptive.rounds`, round by round."""
         return 0 if self.study.finds_best else self.allocation.seats(place)
 
     def plan(self, block: _Block, example: Example, texts: Mapping[str, Written], seats: int) -> None:
-        paired = self.campaign.is_paired
+        paired = self.study.protocol.is_paired
+        fewest = 2 if paired else 1
         for group, lane in self.groups.items():
             members = [system for system in group if system in texts]
-            if paired and len(members) < 2:
+            if len(members) < fewest:
                 continue
             opponents = dict(zip(members, reversed(members), strict=True)) if paired else dict.fromkeys(members, "")
             if all((example.key, system, opponents[system]) in self.placed for system in members):
                 continue
             shown = list(dict.fromkeys(texts[system].shown for system in members if texts[system].shown))
-            candidates = self._screen(block, example, shown, lane, seats) if len(shown) > paired else {}
+            candidates = self._screen(block, example, shown, lane, seats) if len(shown) >= fewest else {}
             block.origins += (
                 Origin(
                     study=self.study,
@@ -119,7 +116,8 @@ class _Layout:
         if example.key not in self.sources:
             self.sources[example.key] = copy_source(self.study, example.source, example.answer)
             block.sources.append(self.sources[example.key])
-        if (key := (example.key, frozenset(texts))) not in self.screens:
+        key = (example.key, frozenset(texts))
+        if key not in self.screens:
             self.screens[key] = {text: Candidate(text=text) for text in texts}
             block.screens.append(_Screen(self.sources[example.key], lane, self.screens[key], seats))
         return self.screens[key]
@@ -144,10 +142,12 @@ class _Layout:
         for item, (number, screen) in zip(items, screens, strict=True):
             ids = [candidate.pk for candidate in screen.candidates.values()]
             orders = self.rotations.setdefault((screen.lane, len(ids)), _rotations(len(ids)))
-            for seat, order in enumerate(chance.sample(list(islice(orders, screen.seats)), screen.seats)):
+            dealt = list(islice(orders, screen.seats))
+            chance.shuffle(dealt)
+            for seat, order in enumerate(dealt):
                 rank = (number * self.seats + seat) * RANKS + chance.randrange(RANKS)
-                shown = json.dumps([ids[place] for place in order])
-                slots.append((self.campaign.pk, item.pk, seat, rank, screen.lane, shown))
+                shown = [ids[place] for place in order]
+                slots.append(NewSlot(self.campaign.pk, item.pk, seat, rank, screen.lane, shown))
         insert_slots(slots)
 
 
@@ -167,7 +167,8 @@ def annotators_needed(study: Study, ratings: int) -> int:
     if campaign.each_source_once:
         per_source = campaign.items.filter(kind=Item.Kind.REAL).values("source").annotate(screens=Count("pk"))
         needed *= per_source.aggregate(most=Max("screens"))["most"] or 1
-    if quota := campaign.max_items:
-        checks = sum(-(-quota // every) for every in (campaign.attention_every, campaign.damaged_every) if every)
-        needed = max(needed, -(-ratings // max(1, quota - checks)))
+    quota = campaign.max_items
+    if quota:
+        checks = sum(math.ceil(quota / every) for every in (campaign.attention_every, campaign.damaged_every) if every)
+        needed = max(needed, math.ceil(ratings / max(1, quota - checks)))
     return needed

@@ -23,45 +23,59 @@ def look_risk(study: Study, share: float) -> float:
 
 def has_stopped(study: Study) -> bool:
     """Whether it ended at a planned look."""
-    last = study.looks[-1] if study.looks else {}
-    went_on = any(each["after_ratings"] >= last.get("after_ratings", 0) for each in study.extensions)
-    return bool(last.get("stopped")) and not went_on
+    if not study.looks:
+        return False
+    last = study.looks[-1]
+    went_on = any(each["after_ratings"] >= last["after_ratings"] for each in study.extensions)
+    return bool(last["stopped"]) and not went_on
 
 
 def allowance_of(study: Study, ratings: int) -> Allowance:
     """`ratings` is how many are counted."""
     if study.design.get("looks"):
-        wanted = completion_of(study).wanted
-        risk = study.looks[-1]["risk"] if has_stopped(study) else look_risk(study, min(1, ratings / max(1, wanted)))
+        share = min(1, ratings / max(1, completion_of(study).wanted))
+        risk = study.looks[-1]["risk"] if has_stopped(study) else look_risk(study, share)
         return Allowance(risk, risk)
     planned = Allowance.for_rounds(len(study.rounds) + 1, len(contenders(study.systems)))
-    return Allowance(planned.tests / (1 + unplanned_looks(study)), planned.means / (1 + unplanned_looks(study)))
+    analyses = 1 + unplanned_looks(study)
+    return Allowance(planned.tests / analyses, planned.means / analyses)
 
 
 def describe_course(study: Study) -> list[str]:
     """What is planned, and what has happened."""
-    looks = study.design.get("looks")
-    if not (study.finds_best or looks):
-        return []
-    label = {each.key: each.label.lower() for each in study.plan.rubric}[study.design["criterion"]]
-    if looks:
-        found = [
-            f"The plan has {count(looks, 'early look')}, evenly spaced, at which the study stops if one system is "
-            f"ahead of all its rivals on {label}."
-        ]
-        return found + [
-            f"Look {number}, after {count(each['after_ratings'], 'rating')}, "
-            f"{'settled the question' if each['stopped'] else 'did not settle it'}."
-            for number, each in enumerate(study.looks, 1)
-        ]
+    if study.design.get("looks"):
+        return _describe_looks(study)
+    if study.finds_best:
+        return _describe_rounds(study)
+    return []
+
+
+def _deciding_label(study: Study) -> str:
+    labels = {each.key: each.label for each in study.plan.rubric}
+    return labels[study.design["criterion"]].lower()
+
+
+def _describe_looks(study: Study) -> list[str]:
     found = [
-        f"The study looks for the best system on {label}, with a budget of {count(study.design['budget'], 'rating')}: "
+        f"The plan has {count(study.design['looks'], 'early look')}, evenly spaced, at which the study stops if one "
+        f"system is ahead of all its rivals on {_deciding_label(study)}."
+    ]
+    for number, look in enumerate(study.looks, 1):
+        outcome = "settled the question" if look["stopped"] else "did not settle it"
+        found.append(f"Look {number}, after {count(look['after_ratings'], 'rating')}, {outcome}.")
+    return found
+
+
+def _describe_rounds(study: Study) -> list[str]:
+    budget = count(study.design["budget"], "rating")
+    found = [
+        f"The study looks for the best system on {_deciding_label(study)}, with a budget of {budget}: "
         "after each round the lowest systems leave, and the rest share what is left."
     ]
-    return found + [
-        f"{listing(sorted(each['left']))} left after round {number}, at {count(each['after_ratings'], 'rating')}."
-        for number, each in enumerate(study.rounds, 1)
-    ]
+    for number, ended in enumerate(study.rounds, 1):
+        left = listing(sorted(ended["left"]))
+        found.append(f"{left} left after round {number}, at {count(ended['after_ratings'], 'rating')}.")
+    return found
 
 
 def describe_allowance(study: Study, allowance: Allowance) -> list[str]:
@@ -75,8 +89,12 @@ def describe_allowance(study: Study, allowance: Allowance) -> list[str]:
             "differences and over systems for means). The means themselves lean high for those that stayed, "
             "and low for those that left."
         ]
-    causes = ["the planned looks (Lan and DeMets 1983, O'Brien-Fleming type)"] * bool(study.design.get("looks"))
-    causes += ["going on after results had been seen"] * bool(unplanned_looks(study))
-    lean = " A difference that stops a study early tends to be overstated." * has_stopped(study)
-    widened = f"the ratings' intervals are widened to {allowance.width}"
-    return [f"To allow for {listing(causes)}, {scaled}, and {widened}.{lean}"]
+    causes = []
+    if study.design.get("looks"):
+        causes.append("the planned looks (Lan and DeMets 1983, O'Brien-Fleming type)")
+    if unplanned_looks(study):
+        causes.append("going on after results had been seen")
+    note = f"To allow for {listing(causes)}, {scaled}, and the ratings' intervals are widened to {allowance.width}."
+    if has_stopped(study):
+        note += " A difference that stops a study early tends to be overstated."
+    return [note]

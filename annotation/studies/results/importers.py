@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from annotation.studies.results.bundle import import_bundle
 from annotation.studies.results.bundle.unpacking import read_bundle
-from annotation.studies.results.ratings_export import as_cell
 from annotation.studies.results.ratings_import import describe_ratings, import_ratings, known_scales
-from annotation.studies.results.unblinding import Judgment
+from eliteplm.protocols.judgments import Judgment, as_cell
 from eliteplm.readers import RatingsFile, read_ratings
 from eliteplm.readers.scales import parse_scales
 from generation.datasets.examples import get_dataset
@@ -28,14 +27,14 @@ def _ratings(files: Files, options: Options) -> RatingsFile:
 def _preview_ratings(files: Files, options: Options) -> Iterator[dict[str, object]]:
     ratings = _ratings(files, options)
     for record in ratings.read():
-        said = Judgment("", "", "", None, None, record.answers, comments=record.comments)
-        yield {"item": record.item, "system": record.system, "rater": record.rater} | {
-            each.key: as_cell(each, said) for each in ratings.questions
-        }
+        said = Judgment("", "", "", None, None, record.answers, comments=record.comments, details=record.details)
+        cells = {each.key: as_cell(each, said) for each in ratings.questions}
+        yield {"item": record.item, "system": record.system, "rater": record.rater, **cells}
 
 
 def _store_ratings(files: Files, options: Options, progress: Progress) -> Imported:
-    dataset, ratings = get_dataset(options["dataset"]) if options.get("dataset") else None, _ratings(files, options)
+    dataset = get_dataset(options["dataset"]) if options.get("dataset") else None
+    ratings = _ratings(files, options)
     progress("Storing", 0, 0)
     study, added = import_ratings(name=options["name"], ratings=ratings, dataset=dataset, progress=progress)
     return Imported(describe_ratings(study, ratings, added), study=study.pk)

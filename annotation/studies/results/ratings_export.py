@@ -1,35 +1,39 @@
 """A study's raw ratings."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from annotation.studies.models import Study
-from annotation.studies.results.unblinding import Entry, Judgment, Results, unblind
+from annotation.studies.results.unblinding import unblind
+from eliteplm.protocols.judgments import Entry, Judgment, as_cell
+from eliteplm.questions import Question, kind_of
 from eliteplm.spreadsheet import Value, write_csv
-from eliteplm.tasks import TURING, Question
 from workbench.log import record_export
 
 
-def as_cell(question: Question, judgment: Judgment) -> Value:
-    if (value := judgment.answers.get(question.key)) is None:
-        return judgment.comments.get(question.key)
-    if question.kind == TURING:
-        return {1.0: "human", 0.0: "machine"}.get(value, "tie")
-    if question.options:
-        return question.options[int(value)]
-    return int(value) if value.is_integer() else value
-
-
-def _by_rule(results: Results, entry: Entry) -> list[Judgment]:
-    questions = [each for each in results.questions if each.kind not in ("choice", "comment")]
-    status = entry.absence or "by_rule"
-    if not entry.rulings:
-        return (
-            [Judgment("", "", status, None, None, {each.key: float(each.low) for each in questions})]
-            if entry.absence
-            else []
-        )
+def _by_rule(questions: Sequence[Question], entry: Entry) -> list[Judgment]:
+    lowest = Judgment("", "", entry.absence or "by_rule", None, None)
+    for question in questions:
+        reply = kind_of(question).reply_by_rule(question)
+        if reply:
+            lowest.answers[question.key] = reply.value
+            lowest.details[question.key] = reply.detail
+    if entry.absence and not entry.rulings:
+        return [lowest]
     return [
-        Judgment("", "", status, None, None, {each.key: share for each in questions}, opponent=opponent)
+        replace(lowest, answers=dict.fromkeys(lowest.answers, share), opponent=opponent)
         for opponent, share in entry.rulings.items()
     ]
+
+
+def _protocol_columns(study: Study) -> list[str]:
+    """Each is also a field of a judgment."""
+    columns = []
+    if study.protocol.is_paired:
+        columns.append("opponent")
+    if study.protocol.screen.has_positions:
+        columns.append("position")
+    return columns
 
 
 def export_ratings(study: Study, *, uncounted: bool = False) -> str:
@@ -38,28 +42,31 @@ def export_ratings(study: Study, *, uncounted: bool = False) -> str:
     A score by rule, such as an empty output's, has a row with no rater.
     """
     results = unblind(study)
-    extra = ["opponent"] * study.campaign.is_paired + ["position"] * (study.campaign.protocol != "single")
+    extra = _protocol_columns(study)
     keys = [question.key for question in results.questions]
+
+    def as_row(entry: Entry, judgment: Judgment) -> list[Value]:
+        return [
+            entry.source,
+            entry.system,
+            judgment.name,
+            *(as_cell(question, judgment) for question in results.questions),
+            judgment.status,
+            judgment.submitted_at.isoformat(timespec="seconds") if judgment.submitted_at else None,
+            None if judgment.seconds is None else round(judgment.seconds, 1),
+            *(getattr(judgment, name) for name in extra),
+            entry.same_text_as,
+            "yes" if study.simulated else "no",
+        ]
+
     rows: list[list[Value]] = [
         ["item", "system", "rater", *keys, "status", "submitted_at", "seconds", *extra, "same_text_as", "simulated"]
     ]
     reported = set(map(id, results.in_report))
     for entry in results.entries:
-        judgments = entry.judgments if uncounted else entry.counted
-        rows += (
-            [
-                entry.source,
-                entry.system,
-                judgment.name,
-                *(as_cell(question, judgment) for question in results.questions),
-                judgment.status,
-                judgment.submitted_at.isoformat(timespec="seconds") if judgment.submitted_at else None,
-                judgment.seconds and round(judgment.seconds, 1),
-                *(getattr(judgment, name) for name in extra),
-                entry.same_text_as,
-                "yes" if study.simulated else "no",
-            ]
-            for judgment in (*judgments, *(_by_rule(results, entry) if id(entry) in reported else ()))
-        )
+        judgments = list(entry.judgments if uncounted else entry.counted)
+        if entry.is_ruled and id(entry) in reported:
+            judgments += _by_rule(results.questions, entry)
+        rows += [as_row(entry, judgment) for judgment in judgments]
     record_export(f"the ratings of the study “{study}”")
     return write_csv(rows)

@@ -1,54 +1,16 @@
 """Join a study's answers with the authors of its texts."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from annotation.blind.models import Answer, Response
 from annotation.studies.models import Study
-from eliteplm.stats import Preference, Preferences, Rating, Ratings, Scale
-from eliteplm.stats.estimate import YES_OR_NO
-from eliteplm.tasks import Question
-
-OPTION = "option"
-"""The kind of measure that says whether one option of a choice was picked."""
-
-
-@dataclass(frozen=True)
-class Judgment:
-    """One rater's answers about one text. `position` counts from 1 where the screen had several."""
-
-    rater: str
-    """A pseudonym."""
-    name: str
-    status: str
-    submitted_at: datetime | None
-    seconds: float | None
-    answers: dict[str, float] = field(default_factory=dict)
-    response: int = 0
-    comments: dict[str, str] = field(default_factory=dict)
-    position: int | None = None
-    opponent: str = ""
-    is_copy: bool = False
-    """It also stands for another system, or pair, with the same text."""
-
-
-@dataclass
-class Entry:
-    """One system's text for one source, with all that was said of it."""
-
-    source: str
-    system: str
-    absence: str
-    """Why nobody saw it: "empty" or "failed"."""
-    same_text_as: str | None = None
-    shown: bool = False
-    judgments: list[Judgment] = field(default_factory=list)
-    counted: list[Judgment] = field(default_factory=list)
-    rulings: dict[str, float] = field(default_factory=dict)
-    """Its share against each opponent that it was not shown with: a text beats none, and equals tie."""
+from eliteplm.protocols.judgments import Entry, Judgment
+from eliteplm.questions import Level, Measure, Question, Reply, kind_of
+from eliteplm.questions.registry import measures_of
+from eliteplm.stats import Preferences, Ratings
 
 
 @dataclass(frozen=True)
@@ -59,83 +21,46 @@ class Results:
 
     @cached_property
     def in_report(self) -> list[Entry]:
-        """The rated texts, and those beside them that are scored by rule.
-
-        A score by rule must not weigh too much or too little early on. So an absent text counts once the same system's
-        nearest earlier text has been rated. Where there is none, and for a pair, it counts once its source has been.
-        """
-        rated = {entry.source for entry in self.entries if entry.counted}
-        waiting = {entry.source for entry in self.entries if entry.shown} - rated
-        shown = [] if self.study.campaign.is_paired else [entry for entry in self.entries if entry.shown]
-        nearest, found = {entry.system: entry for entry in reversed(shown)}, []
-        for entry in self.entries:
-            if shown and entry.shown:
-                nearest[entry.system] = entry
-            twin = nearest.get(entry.system)
-            is_due = twin.counted if twin else rated and entry.source not in waiting
-            if entry.counted or (is_due and (entry.absence or entry.rulings)):
-                found.append(entry)
-        return found
+        return self.study.protocol.reported(self.entries)
 
     @cached_property
-    def measures(self) -> list[Question]:
-        """What has a mean: each question but the comments, and of a choice, each option."""
-        found = []
-        for question in self.questions:
-            found += [] if question.kind in ("choice", "comment") else [question]
-            found += (
-                Question(f"{question.key}={option}", f"{question.label}: {option}", "", 0, 1, kind=OPTION)
-                for option in question.options
-            )
-        return found
+    def measures(self) -> list[Measure]:
+        """What has a mean."""
+        return [each for each in measures_of(self.questions) if each.level is not Level.CATEGORY]
 
     @property
-    def deciding(self) -> Question:
-        """The question that rounds and looks go by."""
-        return {each.key: each for each in self.questions}[self.study.design["criterion"]]
+    def categories(self) -> list[Measure]:
+        """What has only agreement."""
+        return [each for each in measures_of(self.questions) if each.level is Level.CATEGORY]
 
-    def ratings(self, question: Question) -> Ratings:
-        """Its counted ratings. An empty or failed output gets the lowest score, and "machine"."""
-        key, factor = question.key, 1 if question.kind in ("scale", "choice") else 100
-        rows = [
-            Rating(entry.source, entry.system, judgment.rater, factor * judgment.answers[key], entry.same_text_as)
-            for entry in self.in_report
-            for judgment in entry.counted
-            if key in judgment.answers
-        ]
-        if question.kind == "choice":
-            return Ratings.of(rows, Scale(question.low, question.high, 1, "nominal"))
-        if question.kind != OPTION:
-            rows += [Rating(each.source, each.system, None, question.low) for each in self.in_report if each.absence]
-        values = {row.value for row in rows}
-        continuous = len(values) > 11 and any(value % 0.5 for value in values)
-        return Ratings.of(
-            rows, YES_OR_NO if factor > 1 else Scale.of_points(question.low, question.high, continuous=continuous)
-        )
+    @property
+    def deciding(self) -> Measure:
+        """What rounds and looks go by."""
+        return {each.key: each for each in self.measures}[self.study.design["criterion"]]
 
-    def preferences(self, question: Question) -> Preferences:
-        choices = []
-        for entry in self.in_report:
-            choices += [
-                Preference(
-                    entry.source, entry.system, each.opponent, each.rater, each.answers[question.key], each.is_copy
-                )
-                for each in entry.counted
-                if question.key in each.answers
-            ]
-            choices += [
-                Preference(entry.source, entry.system, other, None, share) for other, share in entry.rulings.items()
-            ]
-        return Preferences.of(choice for choice in choices if choice.a < choice.b)
+    def observations(self, measure: Measure) -> Ratings | Preferences:
+        return self.study.protocol.observations(self.in_report, measure)
+
+    def ratings(self, measure: Measure) -> Ratings:
+        """What raters can agree on: ratings of single texts, or of each pair the first text's share."""
+        found = self.observations(measure)
+        return found.pairs if isinstance(found, Preferences) else found
 
 
 def unblind(study: Study, *, counting: Collection[str] = ("counted",)) -> Results:
     """`counting` are the statuses that enter the means."""
     questions = {criterion.pk: criterion.question for criterion in study.campaign.criteria.all()}
-    judgments = _judgments(study, questions)
-    origins = list(
-        study.origins.order_by("pk").values_list("example_key", "system", "opponent", "candidate", "absence")
-    )
+    entries = _entries(study, _judgments(study, questions))
+    for entry in entries:
+        entry.counted = [judgment for judgment in entry.judgments if judgment.status in counting]
+    if study.finds_best:
+        entries = _in_contention(study, entries)
+    return Results(study, list(questions.values()), entries)
+
+
+def _entries(study: Study, judgments: dict[int, list[Judgment]]) -> list[Entry]:
+    fields = ("example_key", "system", "opponent", "candidate", "absence")
+    origins = list(study.origins.order_by("pk").values_list(*fields))
     entries = {(source, system): Entry(source, system, absence) for source, system, _, _, absence in origins}
     absent = {key for key, entry in entries.items() if entry.absence}
     first_author: dict[int, str] = {}
@@ -143,18 +68,24 @@ def unblind(study: Study, *, counting: Collection[str] = ("counted",)) -> Result
         entry = entries[source, system]
         if candidate is None:
             if opponent:
-                entry.rulings[opponent] = (1 + ((source, opponent) in absent) - bool(absence)) / 2
+                entry.rulings[opponent] = _share_by_rule(bool(absence), (source, opponent) in absent)
             continue
-        is_copy, author = candidate in first_author, first_author.setdefault(candidate, system)
+        is_copy = candidate in first_author
+        author = first_author.setdefault(candidate, system)
+        entry.shown = True
+        if author != system and not entry.same_text_as:
+            entry.same_text_as = author
         said = judgments.get(candidate, [])
-        entry.shown, entry.same_text_as = True, entry.same_text_as or (None if author == system else author)
-        entry.judgments += (
-            [replace(each, opponent=opponent, is_copy=is_copy) for each in said] if opponent or is_copy else said
-        )
-    for entry in entries.values():
-        entry.counted = [judgment for judgment in entry.judgments if judgment.status in counting]
-    found = list(entries.values())
-    return Results(study, list(questions.values()), _in_contention(study, found) if study.finds_best else found)
+        if opponent or is_copy:
+            said = [replace(each, opponent=opponent, is_copy=is_copy) for each in said]
+        entry.judgments += said
+    return list(entries.values())
+
+
+def _share_by_rule(is_absent: bool, opponent_is_absent: bool) -> float:
+    if is_absent == opponent_is_absent:
+        return 0.5
+    return 0.0 if is_absent else 1.0
 
 
 def _in_contention(study: Study, entries: list[Entry]) -> list[Entry]:
@@ -162,45 +93,49 @@ def _in_contention(study: Study, entries: list[Entry]) -> list[Entry]:
 
     Beyond those it would be scored only where it wrote nothing, or the same as another system.
     """
-    places = {source: place for place, source in enumerate(dict.fromkeys(each.source for each in entries), 1)}
+    drawn = dict.fromkeys(each.source for each in entries)
+    places = {source: place for place, source in enumerate(drawn, 1)}
     reached = max((places[each.source] for each in entries if each.judgments), default=0)
     reach = {system: sources for each in study.rounds for system, sources in each["left"].items()}
     return [each for each in entries if places[each.source] <= reach.get(each.system, reached)]
 
 
+def _responses(study: Study, questions: Collection[Question]) -> dict[int, Any]:
+    """By id, what a judgment takes from each. JSON is slow to read, so it is left out where it cannot matter."""
+    person = "assignment__participant"
+    fields = [f"{person}__number", f"{person}__name", "status", "submitted_at", "seconds"]
+    if study.protocol.screen.has_positions or any(kind_of(each).is_comment for each in questions):
+        fields += ["comments", "assignment__order"]
+    responses = Response.objects.filter(assignment__participant__campaign=study.campaign_id)
+    return {row[0]: row[1:] for row in responses.values_list("pk", *fields)}
+
+
+def _judgment(study: Study, response: int, facts: Any, candidate: int) -> Judgment:
+    number, name, status, at, seconds, *more = facts
+    comments, order = more or ({}, ())
+    position = order.index(candidate) + 1 if len(order) > 1 and candidate in order else None
+    return Judgment(study.pseudonym(number), name, status, at, seconds, {}, response, comments, position)
+
+
 def _judgments(study: Study, questions: dict[int, Question]) -> dict[int, list[Judgment]]:
     """For each candidate, in the order in which they were given."""
     # Answers are read first: a response that arrives between the two queries is then left out whole.
-    answers = list(
-        Answer.objects.filter(criterion__in=questions).values_list("response", "candidate", "criterion", "value")
-    )
-    has_more = study.campaign.protocol != "single" or any(each.kind == "comment" for each in questions.values())
-    fields = [
-        "pk",
-        "assignment__participant__number",
-        "assignment__participant__name",
-        "status",
-        "submitted_at",
-        "seconds",
-    ]
-    responses = Response.objects.filter(assignment__participant__campaign=study.campaign_id)
-    facts: dict[int, Any] = {
-        row[0]: row[1:] for row in responses.values_list(*fields, *(["comments", "assignment__order"] * has_more))
-    }
+    rows = Answer.objects.filter(criterion__in=questions)
+    answers = list(rows.values_list("response", "candidate", "criterion", "value", "detail"))
+    responses = _responses(study, questions.values())
+    parts = {pk: [each for each in measures_of([question]) if each.part] for pk, question in questions.items()}
     found: dict[int, dict[int, Judgment]] = {}
-    for response, candidate, criterion, value in answers:
+    for response, candidate, criterion, value, detail in answers:
+        if response not in responses:  # erased meanwhile
+            continue
         own = found.setdefault(candidate, {})
         if response not in own:
-            if response not in facts:  # erased meanwhile
-                continue
-            number, name, status, at, seconds, *more = facts[response]
-            comments, order = more or ({}, ())
-            position = order.index(candidate) + 1 if len(order) > 1 and candidate in order else None
-            own[response] = Judgment(
-                study.pseudonym(number), name, status, at, seconds, {}, response, comments, position
-            )
-        question = questions[criterion]
-        own[response].answers[question.key] = value
-        for place, option in enumerate(question.options):
-            own[response].answers[f"{question.key}={option}"] = float(value == place)
+            own[response] = _judgment(study, response, responses[response], candidate)
+        judgment = own[response]
+        key = questions[criterion].key
+        judgment.answers[key] = value
+        if detail is not None:
+            judgment.details[key] = detail
+        for measure in parts[criterion]:
+            judgment.answers[measure.key] = measure.number(Reply(value, detail))
     return {candidate: [own[response] for response in sorted(own)] for candidate, own in found.items()}

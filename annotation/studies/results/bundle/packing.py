@@ -1,10 +1,9 @@
 """Write a study's bundle."""
 
-from collections import defaultdict
 from pathlib import PurePath
 from typing import Any
 
-from annotation.blind.models import Answer, Candidate, Response
+from annotation.blind.models import Answer, Candidate, Item, Response
 from annotation.studies.models import Study
 from annotation.studies.results.bundle import schema
 from annotation.studies.status import completion_of, is_interim
@@ -12,44 +11,25 @@ from generation.models import Dataset, Run
 from generation.scores.storage import as_scores
 from workbench.log import record_export
 
+ShownAs = dict[int, tuple[int, int]]
+"""For each candidate, the places of its item and of its text within that."""
+
 
 def export_bundle(study: Study) -> str:
     campaign = study.campaign
-    sources = {source.pk: source for source in campaign.sources.filter(items__kind="real").order_by("pk")}
+    sources = {source.pk: source for source in campaign.sources.filter(items__kind=Item.Kind.REAL).order_by("pk")}
     source_place = {pk: place for place, pk in enumerate(sources)}
-    items = {
-        pk: {"source": source_place[source], "texts": []}
-        for pk, source in campaign.items.filter(kind="real").order_by("pk").values_list("pk", "source")
+    real = campaign.items.filter(kind=Item.Kind.REAL).order_by("pk")
+    items: dict[int, dict[str, Any]] = {
+        pk: {"source": source_place[source], "texts": []} for pk, source in real.values_list("pk", "source")
     }
     item_place = {pk: place for place, pk in enumerate(items)}
-    texts: dict[int, list[str]] = defaultdict(list)
-    shown_as = {}
-    for pk, item, text in (
-        Candidate.objects.filter(item__campaign=campaign, item__kind="real")
-        .order_by("pk")
-        .values_list("pk", "item", "text")
-    ):
-        shown_as[pk] = (item_place[item], len(texts[item]))
-        texts[item].append(text)
-
-    # Responses are read first: each is stored together with its answers, so none can lack them.
-    responses = list(
-        Response.objects.filter(assignment__participant__campaign=campaign, assignment__item__kind="real")
-        .order_by("pk")
-        .values_list(
-            "pk",
-            "assignment__participant__number",
-            "assignment__item",
-            "status",
-            "submitted_at",
-            "seconds",
-            "assignment__order",
-        )
-    )
-    answers = defaultdict(list)
-    given = Answer.objects.filter(criterion__campaign=campaign, candidate__item__kind="real").order_by("pk")
-    for response, candidate, key, value in given.values_list("response", "candidate", "criterion__key", "value"):
-        answers[response].append((shown_as[candidate][1], key, value))
+    shown_as: ShownAs = {}
+    candidates = Candidate.objects.filter(item__campaign=campaign, item__kind=Item.Kind.REAL).order_by("pk")
+    for pk, item, text in candidates.values_list("pk", "item", "text"):
+        shown_as[pk] = (item_place[item], len(items[item]["texts"]))
+        items[item]["texts"].append(text)
+    responses = _responses(study, item_place, shown_as)
 
     bundle = {
         "format": schema.FORMAT,
@@ -62,31 +42,54 @@ def export_bundle(study: Study) -> str:
         "excluded_raters": list(campaign.participants.filter(excluded=True).values_list("number", flat=True)),
         "presentation": campaign,
         "criteria": list(campaign.criteria.all()),
-        "dataset": study.dataset and _dataset(study, study.dataset),
+        "dataset": _dataset(study, study.dataset) if study.dataset else None,
         "sources": list(sources.values()),
-        "items": [item | {"texts": texts[pk]} for pk, item in items.items()],
-        "origins": [
-            {"id": key, "system": system, "opponent": opponent, "shown_as": shown_as.get(candidate), "absence": absence}
-            for key, system, opponent, candidate, absence in study.origins.order_by("pk").values_list(
-                "example_key", "system", "opponent", "candidate", "absence"
-            )
-        ],
-        "responses": [
-            {
-                "rater": rater,
-                "item": item_place[item],
-                "status": status,
-                "submitted_at": at,
-                "seconds": seconds,
-                "order": [shown_as[candidate][1] for candidate in order if candidate],
-                "answers": answers[pk],
-            }
-            for pk, rater, item, status, at, seconds, order in responses
-        ],
+        "items": list(items.values()),
+        "origins": _origins(study, shown_as),
+        "responses": responses,
     }
     content = schema.Bundle.model_validate(bundle, from_attributes=True).model_dump_json()
     record_export(f"the bundle of the study “{study}”")
     return content + "\n"
+
+
+def _origins(study: Study, shown_as: ShownAs) -> list[dict[str, Any]]:
+    rows = study.origins.order_by("pk").values_list("example_key", "system", "opponent", "candidate", "absence")
+    return [
+        {"id": key, "system": system, "opponent": opponent, "shown_as": shown_as.get(candidate), "absence": absence}
+        for key, system, opponent, candidate, absence in rows
+    ]
+
+
+def _responses(study: Study, item_place: dict[int, int], shown_as: ShownAs) -> list[dict[str, Any]]:
+    # Responses are read first: each is stored together with its answers, so none can lack them.
+    responses = Response.objects.filter(
+        assignment__participant__campaign=study.campaign, assignment__item__kind=Item.Kind.REAL
+    )
+    whose = ("assignment__participant__number", "assignment__item", "assignment__order")
+    rows = responses.order_by("pk").values_list("pk", *whose, "status", "submitted_at", "seconds")
+    found: dict[int, dict[str, Any]] = {}
+    for pk, rater, item, order, status, at, seconds in rows:
+        found[pk] = {
+            "rater": rater,
+            "item": item_place[item],
+            "status": status,
+            "submitted_at": at,
+            "seconds": seconds,
+            "order": [shown_as[candidate][1] for candidate in order if candidate],
+            "answers": [],
+            "details": [],
+        }
+    answers = Answer.objects.filter(criterion__campaign=study.campaign, candidate__item__kind=Item.Kind.REAL)
+    given = answers.order_by("pk").values_list("response", "candidate", "criterion__key", "value", "detail")
+    for response, candidate, key, value, detail in given:
+        if response not in found:  # it came in meanwhile
+            continue
+        _, text = shown_as[candidate]
+        found[response]["answers"].append((text, key, value))
+        if detail is not None:
+            found[response]["details"].append((text, key, detail))
+    return list(found.values())
 
 
 def _dataset(study: Study, dataset: Dataset) -> dict[str, Any]:

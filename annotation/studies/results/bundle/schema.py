@@ -1,23 +1,27 @@
 """The bundle's format. It lists what may leave an installation, and has no place for a link, token, name or comment."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, JsonValue, NonNegativeInt, model_validator
 
 from eliteplm.design import Design
+from eliteplm.design.schema import Kind, ProtocolName
 from eliteplm.documents import Count, Document, Name, Text
+from eliteplm.questions import QUESTION_KINDS
 from eliteplm.stats import Estimate
 
 FORMAT = "eliteplm-study"
 VERSION = 1
 
 Point = Annotated[int, Field(ge=-(10**9), le=10**9)]
+# A study that has no use for such a key still opens in a version that lacks it.
+_UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
 
 
 class BundleCriterion(Document):
     key: Name
-    kind: Literal["scale", "choice", "comment", "turing", "preference"]
+    kind: Kind
     options: list[Name]
     label: Name
     definition: Text
@@ -25,6 +29,12 @@ class BundleCriterion(Document):
     high: Point
     low_label: Annotated[Text, Field(max_length=200)]
     high_label: Annotated[Text, Field(max_length=200)]
+    settings: Annotated[dict[str, JsonValue], _UNLESS_EMPTY] = {}
+
+    @model_validator(mode="after")
+    def _has_its_kinds_keys(self) -> Self:
+        QUESTION_KINDS[self.kind].own_keys.model_validate(self.settings)
+        return self
 
 
 class Extension(Document):
@@ -63,7 +73,7 @@ class Facts(Document):
 class Presentation(Document):
     """Fields of `Campaign`."""
 
-    protocol: Literal["single", "side-by-side", "pairwise", "paired-turing"]
+    protocol: ProtocolName
     instructions: Text
     source_label: Annotated[Text, Field(max_length=40)]
     text_label: Annotated[Text, Field(max_length=40)]
@@ -144,6 +154,8 @@ class BundleResponse(Document):
     order: list[NonNegativeInt]
     answers: list[tuple[NonNegativeInt, Name, float]]
     """The text within the item, the criterion, and the value."""
+    details: Annotated[list[tuple[NonNegativeInt, Name, JsonValue]], _UNLESS_EMPTY] = []
+    """The same for what there is to an answer besides its value."""
 
 
 class Bundle(Document):

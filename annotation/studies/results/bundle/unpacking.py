@@ -25,6 +25,7 @@ from eliteplm.documents import load_json, validate
 from eliteplm.errors import InputError
 from eliteplm.metrics import Scores
 from eliteplm.names import GOLD, check_name
+from eliteplm.questions import Reply, kind_of
 from eliteplm.readers import ExampleRecord, InputFile
 from generation.datasets.examples import import_dataset
 from generation.models import Dataset, Output, Run
@@ -57,6 +58,10 @@ def import_bundle(file: InputFile, *, name: str = "") -> Study:
         raise file.error(f"the bundle is damaged: its parts do not fit together ({error}).") from error
 
 
+Candidates = dict[tuple[int, int], Candidate]
+"""By the places of the item, and of the text within it."""
+
+
 def _store(bundle: schema.Bundle, name: str) -> Study:
     dataset = _store_dataset(bundle.dataset) if bundle.dataset else None
     campaign = Campaign.objects.create(
@@ -72,85 +77,95 @@ def _store(bundle: schema.Bundle, name: str) -> Study:
         ratings_wanted=bundle.ratings_wanted,
         **bundle.facts.model_dump(),
     )
+    for step in study.cleanup:
+        if step not in STEPS:
+            raise InputError(f"there is no clean-up step {step!r}.")
     criteria = {
         each.key: Criterion.objects.create(campaign=campaign, position=position, **each.model_dump())
         for position, each in enumerate(bundle.criteria)
     }
-    sources = Source.objects.bulk_create(
-        (Source(campaign=campaign, **each.model_dump()) for each in bundle.sources), _BATCH
-    )
-    items = Item.objects.bulk_create(
-        (Item(campaign=campaign, source=sources[each.source]) for each in bundle.items), _BATCH
-    )
+    items, candidates = _store_items(bundle, campaign)
+    _store_origins(bundle, study, candidates)
+    responses = _store_responses(bundle, study, items, candidates)
+    _store_answers(bundle, responses, criteria, candidates)
+    # These fail here, not in the report, if an opponent, a position or the deciding criterion is missing.
+    results = unblind(study)
+    if describe_course(study):
+        results.observations(results.deciding)
+        allowance_of(study, len(responses))
+    return study
+
+
+def _store_items(bundle: schema.Bundle, campaign: Campaign) -> tuple[list[Item], Candidates]:
+    sources = [Source(campaign=campaign, **each.model_dump()) for each in bundle.sources]
+    Source.objects.bulk_create(sources, _BATCH)
+    items = [Item(campaign=campaign, source=sources[each.source]) for each in bundle.items]
+    Item.objects.bulk_create(items, _BATCH)
     candidates = {
         (number, place): Candidate(item=items[number], text=text)
         for number, item in enumerate(bundle.items)
         for place, text in enumerate(item.texts)
     }
     Candidate.objects.bulk_create(candidates.values(), _BATCH)
-    stored = Output.objects.filter(run__dataset=dataset).values_list("example__key", "run__system", "pk")
-    outputs = {(key, system): pk for key, system, pk in stored}
-    if stray_steps := set(study.cleanup) - set(STEPS):
-        raise InputError(f"there is no clean-up step {stray_steps.pop()!r}.")
-    if strays := {origin.system for origin in bundle.origins}.difference(study.systems):
-        raise InputError(f"the system {strays.pop()!r} is not in the design.")
-    Origin.objects.bulk_create(
-        (
-            Origin(
-                study=study,
-                example_key=each.id,
-                system=each.system,
-                output_id=outputs.get((each.id, each.system)),
-                absence=each.absence,
-                opponent=each.opponent,
-                candidate=candidates[each.shown_as] if each.shown_as else None,
-            )
-            for each in bundle.origins
-        ),
-        _BATCH,
-    )
+    return items, candidates
 
-    numbers = sorted({response.rater for response in bundle.responses}.union(bundle.excluded_raters))
-    raters = {
-        number: Participant(
-            campaign=campaign, name=study.pseudonym(number), number=number, excluded=number in bundle.excluded_raters
+
+def _store_origins(bundle: schema.Bundle, study: Study, candidates: Candidates) -> None:
+    stored = Output.objects.filter(run__dataset=study.dataset).values_list("example__key", "run__system", "pk")
+    outputs = {(key, system): pk for key, system, pk in stored}
+    origins = []
+    for each in bundle.origins:
+        if each.system not in study.systems:
+            raise InputError(f"the system {each.system!r} is not in the design.")
+        origin = Origin(
+            study=study,
+            example_key=each.id,
+            system=each.system,
+            output_id=outputs.get((each.id, each.system)),
+            absence=each.absence,
+            opponent=each.opponent,
+            candidate=candidates[each.shown_as] if each.shown_as else None,
         )
-        for number in numbers
-    }
+        origins.append(origin)
+    Origin.objects.bulk_create(origins, _BATCH)
+
+
+def _store_responses(bundle: schema.Bundle, study: Study, items: list[Item], candidates: Candidates) -> list[Response]:
+    excluded = set(bundle.excluded_raters)
+    raters = {}
+    for number in sorted(excluded | {response.rater for response in bundle.responses}):
+        name = study.pseudonym(number)
+        raters[number] = Participant(campaign=study.campaign, name=name, number=number, excluded=number in excluded)
     Participant.objects.bulk_create(raters.values(), _BATCH)
-    assignments = Assignment.objects.bulk_create(
-        (
-            Assignment(
-                participant=raters[each.rater],
-                item=items[each.item],
-                order=[candidates[each.item, place].pk for place in each.order],
-            )
-            for each in bundle.responses
-        ),
-        _BATCH,
-    )
-    responses = Response.objects.bulk_create(
-        (
+    responses = []
+    for each in bundle.responses:
+        order = [candidates[each.item, place].pk for place in each.order]
+        assignment = Assignment(participant=raters[each.rater], item=items[each.item], order=order)
+        responses.append(
             Response(assignment=assignment, status=each.status, submitted_at=each.submitted_at, seconds=each.seconds)
-            for assignment, each in zip(assignments, bundle.responses, strict=True)
-        ),
-        _BATCH,
-    )
+        )
+    Assignment.objects.bulk_create([response.assignment for response in responses], _BATCH)
+    return Response.objects.bulk_create(responses, _BATCH)
+
+
+def _store_answers(
+    bundle: schema.Bundle, responses: list[Response], criteria: dict[str, Criterion], candidates: Candidates
+) -> None:
     answers = []
     for number, (response, each) in enumerate(zip(responses, bundle.responses, strict=True), 1):
+        details = {(place, key): detail for place, key, detail in each.details}
         for place, key, value in each.answers:
-            if not criteria[key].low <= value <= criteria[key].high:
+            criterion = criteria[key]
+            detail = details.get((place, key))
+            if not criterion.low <= value <= criterion.high:
                 raise InputError(f"in responses.{number}, {value:g} is outside the scale of {key}.")
+            if not kind_of(criterion.question).is_valid(criterion.question, Reply(value, detail)):
+                raise InputError(f"in responses.{number}, the answer to {key} is not one that its question takes.")
+            candidate = candidates[each.item, place]
             answers.append(
-                Answer(response=response, candidate=candidates[each.item, place], criterion=criteria[key], value=value)
+                Answer(response=response, candidate=candidate, criterion=criterion, value=value, detail=detail)
             )
     Answer.objects.bulk_create(answers, _BATCH)
-    # These fail here, not in the report, if an opponent, a position or the deciding criterion is missing.
-    results = unblind(study)
-    if describe_course(study):
-        results.ratings(results.deciding)
-        allowance_of(study, len(responses))
-    return study
 
 
 def _store_dataset(data: schema.BundleDataset) -> Dataset:

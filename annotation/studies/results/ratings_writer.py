@@ -1,0 +1,234 @@
+"""Write a ratings file into a study's tables."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from django.db.models import OuterRef, Subquery
+
+from annotation.blind.enrolment import next_number
+from annotation.blind.models import (
+    Answer,
+    Assignment,
+    Candidate,
+    Item,
+    Participant,
+    Response,
+    Source,
+)
+from annotation.studies.models import Origin, Study
+from eliteplm.errors import InputError
+from eliteplm.questions import Question, Reply
+from eliteplm.readers import RatingRecord, RatingsFile
+from eliteplm.readers.rows import normalise
+from eliteplm.wording import count, listing
+from generation.models import Dataset, Output
+from workbench.staging import (
+    Progress,
+    chunks,
+    insert,
+    short_transaction,
+)
+
+OriginKey = tuple[str, str, str]
+"""An example's key, a system and its opponent."""
+Screen = tuple[str, ...]
+"""An example's key, and what tells its items apart."""
+Rated = Sequence[tuple[RatingRecord, Candidate]]
+
+
+class RatingsWriter:
+    """Stores a chunk at a time, and looks up only what that chunk needs. Its candidates hold no text."""
+
+    def __init__(self, study: Study, ratings: RatingsFile, dataset: Dataset | None) -> None:
+        self.study = study
+        self.campaign = study.campaign
+        self.ratings = ratings
+        self.file = ratings.file
+        study.dataset = dataset or study.dataset
+        study.systems = list(dict.fromkeys([*study.systems, *ratings.systems]))
+        study.save()
+        self.criteria = self._criteria()
+        self.raters = self._raters()
+        self.excluded = set(self.campaign.participants.filter(excluded=True).values_list("name", flat=True))
+        barred = sorted(map(repr, self.excluded.intersection(ratings.raters)))
+        if barred:
+            self.file.note(f"the ratings of {listing(barred)} do not count, since this study has excluded them.")
+
+    def _raters(self) -> dict[str, int]:
+        known = dict(self.campaign.participants.values_list("name", "pk"))
+        names = [name for name in self.ratings.raters if name not in known]
+        people = [
+            Participant(campaign=self.campaign, name=name, number=number)
+            for number, name in enumerate(names, next_number(self.campaign))
+        ]
+        Participant.objects.bulk_create(people, 500)
+        return known | {each.name: each.pk for each in people}
+
+    def _criteria(self) -> dict[str, int]:
+        criteria = {normalise(criterion.key): criterion for criterion in self.campaign.criteria.all()}
+        for question in self.ratings.questions:
+            name = normalise(question.key)
+            if name not in criteria:
+                criteria[name] = self.campaign.criteria.create(position=len(criteria), **asdict(question))
+            known = criteria[name].question
+            if _answers_taken(known) != _answers_taken(question):
+                raise InputError(
+                    f"In {self.study.name!r}, {question.key} already has the scale {known.low}-{known.high}."
+                )
+        return {question.key: criteria[normalise(question.key)].pk for question in self.ratings.questions}
+
+    def write(self, progress: Progress) -> int:
+        """Returns the number of answers that were new."""
+        added = 0
+        for chunk in chunks(self.ratings.read(), "Storing", progress, self.ratings.rows):
+            records = [side for record in chunk for side in _both_sides(self._with_exclusion(record))]
+            with short_transaction(self.study):
+                origins = self._origins(records)
+                rated = []
+                for record in records:
+                    text = origins[_origin_key(record)].candidate
+                    if text:
+                        rated.append((record, text))
+                added += self._answers(rated, self._responses(rated))
+        self.campaign.size = self.campaign.items.count()
+        self.campaign.save(update_fields=["size"])
+        if self.study.dataset:
+            self._note_missing_outputs()
+        return added
+
+    def _note_missing_outputs(self) -> None:
+        bare = self.study.origins.filter(output=None)
+        systems = sorted(map(repr, set(bare.values_list("system", flat=True))))
+        if systems:
+            self.file.note(
+                f"no stored output, and so no metrics, for {count(bare.count(), 'item')} of {listing(systems)}."
+            )
+
+    def _with_exclusion(self, record: RatingRecord) -> RatingRecord:
+        barred = record.rater in self.excluded and record.status == Response.Status.COUNTED
+        return replace(record, status=Response.Status.EXCLUDED.value) if barred else record
+
+    def _text_of(self, item: str, system: str, opponent: str) -> tuple[Screen, str]:
+        """Its screen, and its text on that. A text that the file marks as shared stays one text."""
+        own = self.ratings.copies.get((item, system), system)
+        other = self.ratings.copies.get((item, opponent), opponent)
+        return (item, *self.study.protocol.item_key(own, other)), own
+
+    def _origins(self, records: Sequence[RatingRecord]) -> dict[OriginKey, Origin]:
+        keys = {record.item for record in records}
+        dataset = self.study.dataset
+        known = set(dataset.examples.filter(key__in=keys).values_list("key", flat=True)) if dataset else keys
+        stored = self.study.origins.filter(example_key__in=keys)
+        origins = {
+            (each.example_key, each.system, each.opponent): each
+            for each in stored.select_related("candidate__item__source")
+        }
+        texts = {self._text_of(*key): each.candidate for key, each in origins.items() if each.candidate}
+        items = {screen: candidate.item for (screen, _), candidate in texts.items()}
+        sources = {screen[0]: item.source for screen, item in items.items()}
+
+        def candidate_for(record: RatingRecord) -> Candidate:
+            screen, author = self._text_of(*_origin_key(record))
+            source = sources.setdefault(record.item, Source(campaign=self.campaign))
+            item = items.setdefault(screen, Item(campaign=self.campaign, source=source))
+            return texts.setdefault((screen, author), Candidate(item=item))
+
+        for record in records:
+            if record.item not in known:
+                raise self.file.error(f"{str(dataset)!r} has no example with the id {record.item!r}.", record.place)
+            key = _origin_key(record)
+            if key not in origins:
+                origins[key] = Origin(
+                    study=self.study,
+                    example_key=record.item,
+                    system=record.system,
+                    opponent=record.opponent,
+                    candidate=candidate_for(record) if record.rater else None,
+                    absence="" if record.rater else record.status,
+                )
+            if bool(record.rater) != bool(origins[key].candidate):
+                raise self.file.error("this text has ratings, and also a score by rule.", record.place)
+        made: dict[Any, Any] = {Source: sources, Item: items, Candidate: texts, Origin: origins}
+        for model, rows in made.items():
+            model.objects.bulk_create([each for each in rows.values() if each.pk is None])
+        if dataset:
+            outputs = Output.objects.filter(
+                example__dataset=dataset, example__key=OuterRef("example_key"), run__system=OuterRef("system"), sample=0
+            )
+            stored.filter(output=None).update(output=Subquery(outputs.values("pk")[:1]))
+        return origins
+
+    def _responses(self, rated: Rated) -> dict[tuple[int, int], Response]:
+        """By rater and item. Those that are missing are stored."""
+        items = {text.item_id for _, text in rated}
+        earlier = Response.objects.filter(assignment__item__in=items).select_related("assignment")
+        responses = {(each.assignment.participant_id, each.assignment.item_id): each for each in earlier}
+        moved = set()
+        for record, text in rated:
+            rater = self.raters[record.rater]
+            if (rater, text.item_id) not in responses:
+                responses[rater, text.item_id] = Response(
+                    assignment=Assignment(participant_id=rater, item_id=text.item_id, closed=True),
+                    status=record.status,
+                    submitted_at=record.submitted_at,
+                    seconds=record.seconds,
+                    comments=record.comments,
+                )
+            response = responses[rater, text.item_id]
+            if response.status != record.status:
+                raise self.file.error(
+                    f"this rating is already stored as {response.status}. Import into a new study.", record.place
+                )
+            assignment = response.assignment
+            if record.position and text.pk not in assignment.order:
+                while len(assignment.order) < record.position:
+                    assignment.order.append(None)
+                assignment.order[record.position - 1] = text.pk
+                if assignment.pk:
+                    moved.add(assignment)
+        fresh = [response for response in responses.values() if response.pk is None]
+        Assignment.objects.bulk_update(moved, ["order"])
+        Assignment.objects.bulk_create([response.assignment for response in fresh])
+        Response.objects.bulk_create(fresh)
+        return responses
+
+    def _answers(self, rated: Rated, responses: dict[tuple[int, int], Response]) -> int:
+        earlier = Answer.objects.filter(candidate__in={text.pk for _, text in rated})
+        rows = earlier.values_list("response", "candidate", "criterion", "value", "detail")
+        stored = {row[:3]: Reply(*row[3:]) for row in rows}
+        new = []
+        for record, text in rated:
+            response = responses[self.raters[record.rater], text.item_id]
+            for key, value in record.answers.items():
+                place = (response.pk, text.pk, self.criteria[key])
+                reply = Reply(value, record.details.get(key))
+                if place not in stored:
+                    stored[place] = reply
+                    new.append((*place, value, None if reply.detail is None else json.dumps(reply.detail)))
+                elif stored[place] != reply:
+                    raise self.file.error(
+                        f"{record.rater!r} already has another answer on {key} for this text. "
+                        "Ratings are never replaced.",
+                        record.place,
+                    )
+        insert(Answer, "response_id candidate_id criterion_id value detail", new)
+        return len(new)
+
+
+def _origin_key(record: RatingRecord) -> OriginKey:
+    return record.item, record.system, record.opponent
+
+
+def _answers_taken(question: Question) -> tuple[object, ...]:
+    return question.kind, question.low, question.high, question.options
+
+
+def _both_sides(record: RatingRecord) -> list[RatingRecord]:
+    """A choice between two texts says as much about the opponent, whether or not the file has a row for that."""
+    if not (record.opponent and record.rater):
+        return [record]
+    answers = {key: round(1 - value, 12) for key, value in record.answers.items()}
+    position = max(1, 3 - record.position) if record.position else None
+    return [record, replace(record, system=record.opponent, opponent=record.system, answers=answers, position=position)]

@@ -1,0 +1,152 @@
+"""The report's pages of tables and plots."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from eliteplm.tables import Column, Row
+from reporting.analysis.report import Report
+from reporting.exports.formats import FORMATS
+from reporting.exports.plots import KINDS, MEDIA_TYPES, PlotChoice
+from reporting.pages.content import Block, Box, Page
+from reporting.pages.query import Query, url_for
+from reporting.prose.findings import findings
+from reporting.prose.methods import methods_paragraph
+from reporting.prose.notes import warnings
+from reporting.tables import TABLES, get_table
+from reporting.tables.results import ALPHA_ROW, all_columns, chosen_columns
+
+Link = Callable[[Row, Column], str]
+
+
+def _table(report: Report, name: str, link: Link, *, only: str = "") -> Block:
+    """A table whose cells lead to their texts. `only` keeps the rows of one criterion."""
+    table = get_table(report, name)
+    rows = []
+    for row in table.rows:
+        if only in ("", row.key):
+            filled = [column for column in table.columns if row.show(column).text != "–"]
+            rows.append(replace(row, links={column.key: link(row, column) for column in filled}))
+    table = replace(table, rows=rows, warnings=())
+    if only:
+        table = table.without_heading()
+    files = [(FORMATS[kind].label, url_for(report, "file", kind, table=name)) for kind in ("latex", "csv")]
+    return Block(name, TABLES[name][0], files, table=table)
+
+
+def _rows(block: Block) -> list[Row]:
+    return list(block.table.rows) if block.table else []
+
+
+def _plot(report: Report, kind: str, *, criterion: str = "", metric: str = "") -> Block:
+    addresses = {each: url_for(report, "plot", kind, each, criterion=criterion, metric=metric) for each in MEDIA_TYPES}
+    files = [(suffix.upper(), address) for suffix, address in addresses.items()]
+    return Block(f"{kind}-plot", KINDS[kind], files, plot=PlotChoice(kind, criterion, metric), image=addresses["svg"])
+
+
+def _by_system(report: Report) -> Link:
+    columns = all_columns(report)
+
+    def link(row: Row, column: Column) -> str:
+        measure = column.key if column.key in columns else ""
+        if row.key == ALPHA_ROW:
+            return url_for(report, "texts", measure=measure, order="disagreement")
+        return url_for(report, "texts", system=row.key, measure=measure, order="lowest")
+
+    return link
+
+
+def _criterion_box(report: Report, query: Query, *, with_metrics: bool = False) -> Box:
+    labels = {key: each.label for key, each in all_columns(report).items() if with_metrics or key in report.criteria}
+    return query.box("criterion", labels, list(report.criteria)[-1])
+
+
+def summary(report: Report, query: Query) -> Page:
+    by_system = _by_system(report)
+
+    def judged_most_human(row: Row, _: Column) -> str:
+        measure = report.judged_human.key if report.judged_human else ""
+        return url_for(report, "texts", system=row.key, measure=measure, order="highest")
+
+    blocks = [_table(report, "results", by_system), _table(report, "rounds", by_system)]
+    if report.entries:
+        blocks.append(_plot(report, "means"))
+    blocks.append(_table(report, "turing", judged_most_human))
+    for name in (*report.study.protocol.result_tables, "with-excluded"):
+        blocks.append(_table(report, name, by_system))
+    shown = {column.key for column in chosen_columns(report)}
+    return Page(
+        warnings(report),
+        blocks=blocks,
+        findings=findings(report),
+        methods=methods_paragraph(report),
+        columns=[(column, column.key in shown) for column in all_columns(report).values()],
+    )
+
+
+def pairs(report: Report, query: Query) -> Page:
+    box = _criterion_box(report, query, with_metrics=True)
+    key = box.value
+    columns = report.options.columns
+    if columns and key not in columns and columns != ("all",):  # the table has only the chosen columns' pairs
+        report = replace(report, options=replace(report.options, columns=(*columns, key)))
+
+    def widest_gaps(row: Row, _: Column) -> str:
+        system = str(row.cells["a"])
+        against = str(row.cells["b"])
+        return url_for(report, "texts", measure=key, system=system, against=against, order="highest")
+
+    comparisons = _table(report, "comparisons", widest_gaps, only=key)
+    blocks = []
+    if any(row.cells["p"] is not None for row in _rows(comparisons)):
+        blocks.append(_plot(report, "pairs", criterion=key))
+    blocks += [_table(report, "ranks", _by_system(report)), comparisons]
+    return Page(warnings(report), boxes=[box], blocks=blocks)
+
+
+def _with_names(report: Report, raters: Block) -> Block:
+    """Exports give pseudonyms only. On the page, the researcher also sees the name that a rater was imported under."""
+    study = report.study
+    names = {
+        study.pseudonym(number): name for number, name in study.campaign.participants.values_list("number", "name")
+    }
+    rows = []
+    for row in _rows(raters):
+        name = names[row.title]
+        rows.append(row if name == row.title else replace(row, title=f"{row.title} ({name})"))
+    return replace(raters, table=replace(raters.table, rows=rows)) if raters.table else raters
+
+
+def agreement(report: Report, query: Query) -> Page:
+    def most_disputed(row: Row, _: Column) -> str:
+        measure = row.key if row.key in report.criteria else ""
+        return url_for(report, "texts", measure=measure, order="disagreement", rater=str(row.cells.get("rater", "")))
+
+    box = _criterion_box(report, query)
+    raters = _with_names(report, _table(report, "raters", most_disputed, only=box.value))
+    blocks = [_table(report, "agreement", most_disputed)]
+    if report.entries:
+        blocks.append(_plot(report, "distributions"))
+    blocks.append(replace(raters, boxes=[box]))
+    blocks.append(_table(report, "positions", lambda *_: ""))
+    blocks.append(_table(report, "comments", lambda row, _: url_for(report, "source", item=row.key)))
+    return Page(warnings(report), blocks=blocks)
+
+
+def metrics(report: Report, query: Query) -> Page:
+    if not report.metrics:
+        return Page(warnings(report), nothing="There are no metrics, because no stored outputs go with these ratings.")
+    labels = {key: each.label for key, each in report.metrics.items()}
+    keys = {label: key for key, label in labels.items()}
+    criterion = _criterion_box(report, query)
+    metric = query.box("metric", labels, next(iter(labels)))
+
+    def highest_scores(row: Row, _: Column) -> str:
+        return url_for(report, "texts", measure=keys[str(row.cells["metric"])], order="highest")
+
+    blocks = []
+    if report.criteria[criterion.value].ranks:
+        blocks.append(_plot(report, "metric", criterion=criterion.value, metric=metric.value))
+    blocks.append(_table(report, "correlations", highest_scores, only=criterion.value))
+    blocks.append(_table(report, "variety", _by_system(report)))
+    blocks.append(_table(report, "whole", _by_system(report)))
+    return Page(warnings(report), boxes=[criterion, metric], blocks=blocks)
