@@ -40,7 +40,7 @@ def guarded(view: View, permission: str) -> View:
 class RecordingAdmin(ModelAdmin):  # type: ignore[misc]
     """What Django's pages delete goes into our log, and not into Django's, which nobody is shown."""
 
-    def delete_model(self, request: HttpRequest, obj: models.Model) -> None:
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
         delete_and_record(obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: models.QuerySet[Any]) -> None:

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from annotation.studies.admin import forms
 from annotation.studies.admin.frame import find, tab
 from annotation.studies.admin.planner import PlannerForm
+from annotation.studies.admin.row_forms import row_sets
 from annotation.studies.design.audit import audit_study
 from annotation.studies.design.publication import (
     change_design,
@@ -21,14 +22,16 @@ from annotation.studies.design.publication import (
 from annotation.studies.models import Study
 from annotation.studies.status import design_of, is_frozen
 from eliteplm.blinding import STEPS
-from eliteplm.design import PROTOCOLS, dump_design, read_design
+from eliteplm.design import dump_design, read_design
 from eliteplm.errors import InputError
+from eliteplm.tasks import get_task
 from generation.models import Dataset
 from workbench.pages import as_input, download, form_page, page, posted
 
 
 def designed(pk: int) -> Study:
-    if not (study := find(pk)).design:
+    study = find(pk)
+    if not study.design:
         raise Http404
     return study
 
@@ -78,10 +81,12 @@ def from_file(request: HttpRequest) -> HttpResponse:
 
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
     study = designed(pk)
-    design, data = design_of(study), request.POST if _is_change(request) else None
+    design = design_of(study)
+    data = request.POST if _is_change(request) else None
     if study.dataset is None or (is_frozen(study) and data is None):
         return tab(request, study, "design", "design_frozen", text=dump_design(design))
-    form, sets = forms.DesignForm(study.dataset, data=data, initial=design.model_dump()), forms.row_sets(design, data)
+    form = forms.DesignForm(study.dataset, data=data, initial=design.model_dump())
+    sets = row_sets(design, data)
     if all([form.is_valid(), *(rows.is_valid() for rows in sets.values())]):
         try:
             lists = {name: [row.entry() for row in rows.ordered_forms] for name, rows in sets.items()}
@@ -93,7 +98,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             messages.success(request, "The design is saved. “Preview” shows it as annotators will see it.")
             return redirect("admin:studies_study_design", pk)
-    return tab(request, study, "design", "design", form=form, sets=sets, protocol=PROTOCOLS[design.protocol])
+    return tab(request, study, "design", "design", form=form, sets=sets, task=get_task(study.dataset.task))
 
 
 def design_file(request: HttpRequest, pk: int) -> HttpResponse:
@@ -128,7 +133,8 @@ def copy(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def extend(request: HttpRequest, pk: int) -> HttpResponse:
-    if (study := designed(pk)).dataset is None:
+    study = designed(pk)
+    if study.dataset is None:
         raise Http404
     return form_page(
         request,
@@ -136,8 +142,8 @@ def extend(request: HttpRequest, pk: int) -> HttpResponse:
         lambda form: _to_overview(extend_study(study, **form.cleaned_data)),
         title=f"Extend {study}",
         lead="The ratings so far stay. The report says what was added, and its tests grow stricter, because you have "
-        "seen the results. A system that is added late is rated "
-        "mostly on its own, so annotators may judge it by other standards.",
+        "seen the results. A system that is added late is rated mostly on its own, so annotators may judge it by "
+        "other standards.",
         verb="Extend",
     )
 

@@ -4,41 +4,13 @@ from typing import Any
 
 from django import forms
 
-from eliteplm.arguments import parse_pairs
+from annotation.studies.admin.fields import Prose, Whole
 from eliteplm.budget.allocation import FIND_BEST, UNIFORM
-from eliteplm.design import PROTOCOLS, Design
 from eliteplm.design.schema import DEFAULT_SAMPLE
 from eliteplm.names import GOLD, MAX_LENGTH
+from eliteplm.protocols.registry import STUDY_PROTOCOLS, USUAL_PROTOCOL
 from generation.datasets.outputs import tally
 from generation.models import Dataset
-
-
-class Prose(forms.CharField):
-    def __init__(self, rows: int = 2, **options: Any) -> None:
-        super().__init__(**{"required": False, "widget": forms.Textarea({"rows": rows, "dir": "auto"}), **options})
-
-    def to_python(self, value: Any) -> str:
-        return (super().to_python(value) or "").replace("\r\n", "\n")
-
-
-class Lines(Prose):
-    """A list, with one entry on each line."""
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
-
-
-class Whole(forms.IntegerField):
-    """Empty means 0."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(required=False, initial=0, min_value=0, **options)
-
-    def clean(self, value: Any) -> int:
-        return super().clean(value) or 0
 
 
 def _system_choices(field: forms.Field, dataset: Dataset, *, without: list[str]) -> list[str]:
@@ -107,7 +79,10 @@ class SampleForm(forms.Form):
 
     def clean(self) -> None:
         """The page hides what does not apply to the chosen allocation."""
-        self.cleaned_data |= {"looks": 0} if self.cleaned_data.get("allocation") == FIND_BEST else {"budget": None}
+        if self.cleaned_data.get("allocation") == FIND_BEST:
+            self.cleaned_data["looks"] = 0
+        else:
+            self.cleaned_data["budget"] = None
 
 
 class StudyForm(SampleForm):
@@ -116,7 +91,10 @@ class StudyForm(SampleForm):
 
     name = forms.CharField(max_length=MAX_LENGTH, help_text="For you only. Annotators never see it.")
     protocol = forms.ChoiceField(
-        label="What annotators see", choices=list(PROTOCOLS.items()), initial="single", widget=forms.RadioSelect
+        label="What annotators see",
+        choices=lambda: [(name, each.label) for name, each in STUDY_PROTOCOLS.items()],
+        initial=USUAL_PROTOCOL.name,
+        widget=forms.RadioSelect,
     )
 
 
@@ -156,80 +134,6 @@ class DesignForm(SampleForm):
     @property
     def check_fields(self) -> list[Any]:
         return self.part("attention_every", "damaged_every", "damaged_on")
-
-
-_KINDS = {
-    "scale": "Scale, up to 10",
-    "slider": "Slider, up to 100",
-    "choice": "Choice",
-    "preference": "Preference",
-    "turing": "Human or machine",
-    "comment": "Comment",
-}
-
-
-class QuestionForm(forms.Form):
-    label = forms.CharField(required=False)
-    key = forms.CharField(help_text="Its column in exports")
-    kind = forms.ChoiceField(choices=[("", "Choose…"), *_KINDS.items()])
-    definition = Prose(1, label="Question")
-    low = forms.IntegerField(label="From", required=False)
-    low_label = forms.CharField(label="which means", required=False)
-    high = forms.IntegerField(label="To", required=False)
-    high_label = forms.CharField(label="which means", required=False)
-    options = Lines(3, help_text="One on each line")
-
-    def entry(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in self.base_fields}
-
-
-class PracticeForm(forms.Form):
-    source = Prose(required=True)
-    answer = forms.CharField(required=False, help_text="For question generation")
-    text = Prose(required=True)
-    second_text = Prose(help_text="Text B")
-    expect = Lines(
-        label="Right answers", help_text="One on each line, such as fluency=1-2, turing=machine or overall=a"
-    )
-    feedback = Prose(help_text="Why, in Markdown")
-
-    def entry(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        return {
-            **{name: data[name] for name in ("source", "answer", "feedback")},
-            "texts": list(filter(None, [data["text"], data["second_text"]])),
-            "expect": parse_pairs(data["expect"], form="KEY=ANSWER"),
-        }
-
-
-class QuizForm(forms.Form):
-    question = Prose(1, required=True)
-    options = Lines(3, help_text="One on each line")
-    correct = forms.CharField(label="The right option")
-
-    def entry(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in self.base_fields}
-
-
-def row_sets(design: Design, data: Any) -> dict[str, Any]:
-    """A formset for each list of a design."""
-    practice = [
-        each.model_dump()
-        | dict(zip(("text", "second_text"), each.texts, strict=False))
-        | {"expect": [f"{key}={value}" for key, value in each.expect.items()]}
-        for each in design.practice
-    ]
-    lists: dict[str, tuple[type[forms.Form], list[dict[str, Any]]]] = {
-        "rubric": (QuestionForm, [each.model_dump() for each in design.rubric]),
-        "practice": (PracticeForm, practice),
-        "comprehension": (QuizForm, [each.model_dump() for each in design.comprehension]),
-    }
-    return {
-        name: forms.formset_factory(form, extra=0, can_delete=True, can_order=True, max_num=30, absolute_max=30)(
-            data, initial=rows, prefix=name
-        )
-        for name, (form, rows) in lists.items()
-    }
 
 
 class CrowdForm(forms.Form):

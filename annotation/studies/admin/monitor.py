@@ -19,7 +19,8 @@ from workbench.pages import download
 
 def monitor(request: HttpRequest, pk: int) -> HttpResponse:
     study = find(pk)
-    completion, (annotators, snapshot) = completion_of(study), latest_annotators(study)
+    completion = completion_of(study)
+    annotators, snapshot = latest_annotators(study)
     return tab(
         request,
         study,
@@ -29,7 +30,7 @@ def monitor(request: HttpRequest, pk: int) -> HttpResponse:
         snapshot=snapshot,
         pace=pace_of(study, completion),
         page=Paginator(annotators, 50).get_page(request.GET.get("page")),
-        flagged=sum(bool(each.screening.flags) and not each.participant.excluded for each in annotators),
+        flagged=sum(each.needs_a_look for each in annotators),
         reports=skips_table(study, latest=50),
         events=study.events.order_by("-pk")[:100],
     )
@@ -54,10 +55,11 @@ def decide(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     try:
         match request.POST.get("action"):
             case "exclude":
-                done = count(exclusions.exclude(study, me, reason=request.POST.get("reason", "")), "rating")
-                messages.success(request, f"{me} is excluded, with {done}.")
+                ratings = exclusions.exclude(study, me, reason=request.POST.get("reason", ""))
+                messages.success(request, f"{me} is excluded, with {count(ratings, 'rating')}.")
             case "restore":
-                messages.success(request, exclusions.describe_restoring(me, *exclusions.restore(study, me)))
+                counted, displaced = exclusions.restore(study, me)
+                messages.success(request, exclusions.describe_restoring(me, counted, displaced))
             case "revoke":
                 revoke_link(study, me)
                 messages.success(request, f"The old link of {me} no longer works. Their page has the new one.")

@@ -15,8 +15,10 @@ from annotation.studies.models import Study
 from annotation.studies.status import completion_of
 from eliteplm.budget import showing
 from eliteplm.budget.advice import FEWEST_SOURCES, Advice, Brief
+from eliteplm.budget.allocation import FIND_BEST
 from eliteplm.design import PAIRED
 from eliteplm.errors import InputError
+from eliteplm.protocols.registry import STUDY_PROTOCOLS, USUAL_PROTOCOL
 from generation.models import Dataset
 
 _PILOT_SECONDS = 300
@@ -63,16 +65,20 @@ def _basis(pilot: Study | None, criterion: str) -> Basis:
 
 
 def _advice(request: HttpRequest, dataset: Dataset) -> Advice:
-    asked, systems = request.GET, request.GET.getlist("systems")
-    if asked.get("allocation") == "find-best":
+    asked = request.GET
+    systems = asked.getlist("systems")
+    if asked.get("allocation") == FIND_BEST:
         raise InputError(
             "A search for the best has no fixed power. Once it is a draft, `eliteplm study simulate NAME` rehearses it."
         )
-    if asked.get("protocol", "single") != "single" or len(systems) < 2:
+    protocol = STUDY_PROTOCOLS[asked.get("protocol", USUAL_PROTOCOL.name)]
+    if not protocol.shows_one_text or len(systems) < 2:
         raise InputError("The planner is for two or more systems, shown one text at a time.")
-    own, design = PlannerForm(asked), _DesignSoFar(asked)
-    if wrong := next((field for form in (own, design) for field in form if field.errors), None):
-        raise InputError(f"{wrong.label}: {wrong.errors[0]}")
+    own = PlannerForm(asked)
+    design = _DesignSoFar(asked)
+    for field in (*own, *design):
+        if field.errors:
+            raise InputError(f"{field.label}: {field.errors[0]}")
     brief = own.cleaned_data | design.cleaned_data
     basis = _basis(brief.pop("pilot"), brief.pop("criterion"))
     available = len(draw_sample(finished_runs(dataset, systems), seed=0).keys)
@@ -88,7 +94,7 @@ def panel(request: HttpRequest, pk: int) -> HttpResponse:
             "headlines": showing.headlines(advice),
             "table": showing.advice_table(advice, with_headlines=False),
             "plot": base64.b64encode(showing.draw_trade_off(advice, "svg")).decode(),
-            "fill": advice.recommended != advice.own and json.dumps(showing.design_keys(advice)),
+            "fill": "" if advice.recommended == advice.own else json.dumps(showing.design_keys(advice)),
         }
     except InputError as error:
         context = {"refusal": str(error)}

@@ -23,7 +23,6 @@ from annotation.studies.results.allowance import describe_course
 from annotation.studies.results.bundle import export_bundle
 from annotation.studies.results.ratings_export import export_ratings
 from annotation.studies.status import close_study, completion_of, open_study, pause_study
-from eliteplm.design import PROTOCOLS
 from eliteplm.errors import InputError
 from eliteplm.names import system_label
 from eliteplm.tables import Column, Row, Table
@@ -55,9 +54,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     shown = Paginator(participants, 50).get_page(request.GET.get("page"))
     completion = completion_of(study)
     context = {
-        "needed": study.design and annotators_needed(study, completion.wanted),
+        "needed": annotators_needed(study, completion.wanted) if study.design else None,
         "course": describe_course(study),
-        "protocol": PROTOCOLS[study.campaign.protocol],
         "open_link": open_link_of(study, base_url(request)),
         "completion": completion,
         "sample": _sample_table(study),

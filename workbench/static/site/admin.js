@@ -41,3 +41,13 @@ document.addEventListener("click", ({ target }) => {
   fields[0].focus();
   fields[0].dispatchEvent(new Event("change", { bubbles: true }));
 });
+
+// A question's row shows only the fields that its kind uses.
+function showFieldsOfKinds() {
+  for (const field of document.querySelectorAll("[data-kinds]")) {
+    const kind = field.parentElement.querySelector("[name$=-kind]").value;
+    field.hidden = !field.dataset.kinds.split(" ").includes(kind);
+  }
+}
+for (const event of ["DOMContentLoaded", "change", "click"]) document.addEventListener(event, showFieldsOfKinds);
+window.addEventListener("pageshow", showFieldsOfKinds);

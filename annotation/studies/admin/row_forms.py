@@ -1,0 +1,104 @@
+"""The forms for the rows of a design's lists: its questions, practice items and comprehension check."""
+
+from typing import Any
+
+from django import forms
+
+from annotation.studies.admin.fields import AsInTheFile, Lines, Prose
+from eliteplm.arguments import parse_pairs
+from eliteplm.design import Design
+from eliteplm.design.schema import Practice, RubricEntry
+from eliteplm.protocols import STUDY_PROTOCOLS, StudyProtocol
+from eliteplm.questions import QUESTION_KINDS
+
+_MOST_ROWS = 30
+
+
+class QuestionForm(forms.Form):
+    """A field that only some kinds use lists them as its `kinds`, and the page shows it for those alone."""
+
+    label = forms.CharField(required=False)
+    key = forms.CharField(help_text="Its column in exports")
+    kind = forms.ChoiceField()
+    definition = Prose(1, label="Question")
+    low = forms.IntegerField(label="From", required=False)
+    low_label = forms.CharField(label="which means", required=False)
+    high = forms.IntegerField(label="To", required=False)
+    high_label = forms.CharField(label="which means", required=False)
+    options = Lines(3, help_text="One on each line")
+
+    def __init__(self, *, protocol: StudyProtocol, **options: Any) -> None:
+        super().__init__(**options)
+        offered = {name: kind.label for name, kind in QUESTION_KINDS.items() if protocol.takes(kind)}
+        self.fields["kind"] = forms.ChoiceField(choices={"": "Choose…", **offered})
+        for name, kind in QUESTION_KINDS.items():
+            for key, about in kind.own_keys.model_fields.items():
+                self.fields.setdefault(key, AsInTheFile(1, label=about.title, help_text=about.description or ""))
+            for key in (*kind.shared_keys, *kind.own_keys.model_fields):
+                vars(self.fields[key]).setdefault("kinds", []).append(name)
+
+    def entry(self) -> dict[str, Any]:
+        entry = {name: self.cleaned_data[name] for name in self.base_fields}
+        for key in QUESTION_KINDS[entry["kind"]].own_keys.model_fields:
+            if self.cleaned_data[key] is not None:
+                entry[key] = self.cleaned_data[key]
+        return entry
+
+
+class PracticeForm(forms.Form):
+    source = Prose(required=True)
+    answer = forms.CharField(required=False, help_text="For question generation")
+    text = Prose(required=True)
+    second_text = Prose(help_text="Text B")
+    expect = Lines(
+        label="Right answers", help_text="One on each line, such as fluency=1-2, turing=machine or overall=a"
+    )
+    feedback = Prose(help_text="Why, in Markdown")
+
+    def entry(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        return {
+            **{name: data[name] for name in ("source", "answer", "feedback")},
+            "texts": list(filter(None, [data["text"], data["second_text"]])),
+            "expect": parse_pairs(data["expect"], form="KEY=ANSWER"),
+        }
+
+
+class QuizForm(forms.Form):
+    question = Prose(1, required=True)
+    options = Lines(3, help_text="One on each line")
+    correct = forms.CharField(label="The right option")
+
+    def entry(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.base_fields}
+
+
+def _question_row(entry: RubricEntry) -> dict[str, Any]:
+    own = entry.model_extra or {}
+    return entry.model_dump() | {key: AsInTheFile.as_text(value) for key, value in own.items()}
+
+
+def _practice_row(practice: Practice) -> dict[str, Any]:
+    row = practice.model_dump()
+    row.update(zip(("text", "second_text"), practice.texts, strict=False))
+    row["expect"] = [f"{key}={value}" for key, value in practice.expect.items()]
+    return row
+
+
+def row_sets(design: Design, data: Any) -> dict[str, Any]:
+    """A formset for each list of a design."""
+
+    def row_set(name: str, form: type[forms.Form], rows: list[dict[str, Any]], **form_kwargs: Any) -> Any:
+        kind = forms.formset_factory(
+            form, extra=0, can_delete=True, can_order=True, max_num=_MOST_ROWS, absolute_max=_MOST_ROWS
+        )
+        return kind(data, initial=rows, prefix=name, form_kwargs=form_kwargs)
+
+    questions = [_question_row(each) for each in design.rubric]
+    practice = [_practice_row(each) for each in design.practice]
+    quiz = [each.model_dump() for each in design.comprehension]
+    return {
+        "rubric": row_set("rubric", QuestionForm, questions, protocol=STUDY_PROTOCOLS[design.protocol]),
+        "practice": row_set("practice", PracticeForm, practice),
+        "comprehension": row_set("comprehension", QuizForm, quiz),
+    }
