@@ -25,6 +25,8 @@ SAMPLES = {
     "question-generation": "sample-passages",
     "story-generation": "sample-prompts",
 }
+# Whole stories would keep a CPU busy for long.
+_SETTINGS = {"sample-prompts": {"max_new_tokens": 120}}
 NOTE = "This sample is model-written fiction, its references included, so here Gold is not a person's writing."
 
 
@@ -37,21 +39,24 @@ class Demo:
 def load_sample(task: str) -> Dataset:
     name = SAMPLES[task]
     file = InputFile(f"{name}.jsonl", (files(__package__) / "sample" / f"{name}.jsonl").read_bytes())
-    existing = Dataset.objects.filter(name=name).first()
-    return existing or import_dataset(name=name, task=task, examples=read_examples(file, task=task), note=NOTE)[0]
+    dataset = Dataset.objects.filter(name=name).first()
+    if dataset is None:
+        dataset, _ = import_dataset(name=name, task=task, examples=read_examples(file, task=task), note=NOTE)
+    return dataset
 
 
 def build_demo(*, execute: Callable[[Run], None]) -> Demo:
     """`execute` does a run's queued job."""
     datasets = {task: load_sample(task) for task in SAMPLES}
     for system, model in MODELS.items():
-        for task, dataset in datasets.items():
+        for dataset in datasets.values():
             if not dataset.runs.filter(system=system, job__status=Job.Status.DONE).exists():
-                request = RunRequest(model, {"max_new_tokens": 120} if task == "story-generation" else {})
+                request = RunRequest(model, _SETTINGS.get(dataset.name, {}))
                 execute(launch_run(dataset=dataset, system=system, request=request, foreground=True))
 
     with transaction.atomic():
-        news, systems = datasets["summarization"], [*MODELS, GOLD]
+        news = datasets["summarization"]
+        systems = [*MODELS, GOLD]
         if not Study.objects.filter(name="simulated-example").exists():
             finished = create_study(name="simulated-example", dataset=news, systems=systems, simulated=True)
             simulate_ratings(finished)

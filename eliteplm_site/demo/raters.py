@@ -21,15 +21,14 @@ def simulate_ratings(study: Study) -> None:
         candidate: 0.15 + 0.7 * (rouge(text, references, "ascii")[0] / 100) ** 0.7
         for candidate, text, references in texts
     }
-    leniency = {
-        Participant.objects.create(campaign=study.campaign, name=study.pseudonym(number), number=number): chance.gauss(
-            0, 0.05
-        )
-        for number in range(1, _RATERS + 1)
-    }
+    leniency = {}
+    for number in range(1, _RATERS + 1):
+        rater = Participant.objects.create(campaign=study.campaign, name=study.pseudonym(number), number=number)
+        leniency[rater] = chance.gauss(0, 0.05)
     while leniency:
         rater = chance.choice(list(leniency))
-        if (assignment := claim(rater)) is None:
+        assignment = claim(rater)
+        if assignment is None:
             del leniency[rater]
             continue
         candidate = assignment.item.candidates.get().pk

@@ -1,6 +1,7 @@
 """The profile's first ability: the automatic and human scores of the same models' texts."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from django.urls import reverse
 
@@ -9,6 +10,7 @@ from annotation.studies.snapshots import is_large
 from eliteplm.metrics.catalogue import metric_label
 from eliteplm.stats import Estimate
 from eliteplm.tables import Table
+from eliteplm.tasks import get_task
 from evaluation.profile.abilities import Line, as_table
 from evaluation.profile.gathering import Profile
 from generation.models import Run, Score, Tuning
@@ -16,8 +18,6 @@ from reporting.analysis.report import build_report
 from reporting.prose.notes import warnings
 
 _MOST_STUDIES = 5
-_SUMMARIES = ("rouge1", "rouge2", "rougeLsum")
-_OTHERS = ("bleu", "rougeL", "meteor")
 
 
 @dataclass
@@ -42,30 +42,13 @@ def _runs(profile: Profile) -> dict[int, dict[str, Run]]:
 
 
 def gather(profile: Profile) -> Composition:
-    runs, found = _runs(profile), Composition()
+    found = Composition()
+    runs = _runs(profile)
     scores = Score.objects.filter(run__in=[run for own in runs.values() for run in own.values()])
     summaries = {(run, metric): summary for run, metric, summary in scores.values_list("run", "metric", "summary")}
     for own in runs.values():
-        dataset = next(iter(own.values())).dataset
-        alike = len({run.scored_outputs for run in own.values()}) == 1
-        for place, metric in enumerate(_SUMMARIES if dataset.task == "summarization" else _OTHERS):
-            line = Line(dataset.name, dataset.name, metric_label(metric), "automatic", place == 0, alike)
-            for system, run in ((system, run) for system, run in own.items() if (run.pk, metric) in summaries):
-                line.cells[system] = Estimate(**summaries[run.pk, metric])
-                line.links[system] = reverse("admin:generation_run_change", args=[run.pk])
-            found.lines += [line] if line.cells else []
-        found.notes += [
-            f"On {dataset}, {system} is the run {run.system}." for system, run in own.items() if run.system != system
-        ]
-        found.notes += [f"{run}: {text}" for run in own.values() for text in run.warnings]
-        found.notes += [f"The runs on {dataset} cover different numbers of examples."] * (not alike)
-    studies = []
-    for study in Study.objects.select_related("campaign"):
-        names = {system: run.system for system, run in runs.get(study.dataset_id or 0, {}).items()}
-        names |= {system: system for system in profile.models if system in study.systems}
-        if rated := {system: name for system, name in names.items() if name in study.systems}:
-            studies.append((study, rated))
-    for place, (study, rated) in enumerate(studies):
+        _add_dataset(found, own, summaries)
+    for place, (study, rated) in enumerate(_studies(profile, runs)):
         if place >= _MOST_STUDIES or is_large(study):
             found.notes.append(f"The human scores of {study} are in its own report.")
         else:
@@ -73,17 +56,52 @@ def gather(profile: Profile) -> Composition:
     return found
 
 
+def _add_dataset(found: Composition, runs: dict[str, Run], summaries: dict[tuple[int, str], Any]) -> None:
+    dataset = next(iter(runs.values())).dataset
+    alike = len({run.scored_outputs for run in runs.values()}) == 1
+    for place, metric in enumerate(get_task(dataset.task).metrics):
+        line = Line(dataset.name, dataset.name, metric_label(metric), "automatic", place == 0, alike)
+        for system, run in runs.items():
+            if (run.pk, metric) in summaries:
+                line.cells[system] = Estimate(**summaries[run.pk, metric])
+                line.links[system] = reverse("admin:generation_run_change", args=[run.pk])
+        if line.cells:
+            found.lines.append(line)
+    for system, run in runs.items():
+        if run.system != system:
+            found.notes.append(f"On {dataset}, {system} is the run {run.system}.")
+    found.notes += [f"{run}: {text}" for run in runs.values() for text in run.warnings]
+    if not alike:
+        found.notes.append(f"The runs on {dataset} cover different numbers of examples.")
+
+
+def _studies(profile: Profile, runs: dict[int, dict[str, Run]]) -> list[tuple[Study, dict[str, str]]]:
+    """Each study that rated one of the models, with what it calls them."""
+    studies = []
+    for study in Study.objects.select_related("campaign"):
+        names = {system: run.system for system, run in runs.get(study.dataset_id or 0, {}).items()}
+        names |= {system: system for system in profile.models if system in study.systems}
+        rated = {system: name for system, name in names.items() if name in study.systems}
+        if rated:
+            studies.append((study, rated))
+    return studies
+
+
 def _add_study(found: Composition, study: Study, names: dict[str, str]) -> None:
-    if not (report := build_report(study)).entries:
+    report = build_report(study)
+    if not report.entries:
         return
-    how = ("simulated raters" if study.simulated else "people") + ", interim" * report.interim
+    how = "simulated raters" if study.simulated else "people"
+    if report.interim:
+        how += ", interim"
     for result in report.criteria.values():
         line = Line(study.name, study.name, result.label, how, result.key == list(report.criteria)[-1])
         cells = {system: result.means[name] for system, name in names.items()}
         links = dict.fromkeys(names, reverse("reporting:report", args=[study.pk]))
         is_ranked = result.is_ranked and not (report.interim or study.rounds)
         found.lines.append(replace(line, is_ranked=is_ranked, cells=cells, links=links))
-    found.notes += [f"In {study}, systems that left the search early have few ratings."] * bool(study.rounds)
+    if study.rounds:
+        found.notes.append(f"In {study}, systems that left the search early have few ratings.")
     found.warnings += [f"{study}: {text}" for text in warnings(report)]
 
 
