@@ -94,6 +94,7 @@ def finish(participant: Participant) -> Exit:
     way_out = exit_for(me.campaign, outcome)
     if way_out.code and me.started_at and not me.outcome:
         release(me.current_id)
-        me.outcome, me.current = outcome, None
+        me.outcome = outcome
+        me.current = None
         me.save(update_fields=["seen_at", "outcome", "current"])
     return way_out

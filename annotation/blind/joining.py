@@ -53,7 +53,8 @@ def _admit(screens: Screens, campaign: Campaign, crowd_id: str, platform: dict[s
     if request.POST.get("do") == "decline":
         return screens.show("finished", exit=exit_for(campaign, Participant.Outcome.NO_CONSENT))
     if request.method == "POST" and ("consent" in request.POST or not campaign.consent):
-        if me := enrol(campaign, crowd_id=crowd_id, platform=platform):
+        me = enrol(campaign, crowd_id=crowd_id, platform=platform)
+        if me:
             response = redirect("blind:rate", me.token)
             secure = settings.SESSION_COOKIE_SECURE
             response.set_cookie(

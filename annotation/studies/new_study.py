@@ -21,7 +21,8 @@ def new_study(name: str, campaign: Campaign, **fields: Any) -> Iterator[Study]:
         study = Study.objects.create(name=hidden_name(), campaign=campaign, staged_at=timezone.now(), **fields)
         staged.append(study)
         yield study
-        study.name, study.staged_at = name, None
+        study.name = name
+        study.staged_at = None
         try:
             with transaction.atomic():
                 study.save()

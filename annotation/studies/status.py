@@ -28,7 +28,8 @@ def locked(study: Study) -> Study:
 def open_study(study: Study) -> None:
     """A closed study has shown its verdicts, so opening it for more ratings is on record as an extension."""
     check_takes_people(study)
-    now, done = locked(study), completion_of(study)
+    now = locked(study)
+    done = completion_of(study)
     is_known = any(each["after_ratings"] == done.filled for each in now.extensions)
     if now.campaign.status == Campaign.Status.CLOSED and 0 < done.filled < done.wanted and not is_known:
         study.extensions = [*now.extensions, {"systems": [], "sources": 0, "after_ratings": done.filled}]

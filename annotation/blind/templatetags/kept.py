@@ -14,16 +14,20 @@ _MOST_KEPT = 1024
 
 class _Kept(template.Node):
     def __init__(self, key: FilterExpression, body: NodeList) -> None:
-        self.key, self.nodelist = key, body
+        self.key = key
+        self.nodelist = body
         self.kept: dict[object, str] = {}
 
     def render(self, context: Any) -> str:
-        if not (key := self.key.resolve(context)):
+        key = self.key.resolve(context)
+        if not key:
             return self.nodelist.render(context)
-        if (markup := self.kept.get(key)) is None:
+        markup = self.kept.get(key)
+        if markup is None:
             if len(self.kept) >= _MOST_KEPT:
                 self.kept.clear()
-            markup = self.kept[key] = self.nodelist.render(context)
+            markup = self.nodelist.render(context)
+            self.kept[key] = markup
         return markup
 
 

@@ -13,7 +13,7 @@ from eliteplm.blinding import STEPS, Audit, audit
 from eliteplm.blinding.audit import FEWEST_TEXTS, SAFE_AUC, SystemAudit, Tell
 from eliteplm.errors import InputError
 from eliteplm.names import GOLD, system_label
-from eliteplm.tables import Column, Row, Table
+from eliteplm.tables import Cell, Column, Row, Table
 from eliteplm.wording import count, listing
 from generation.models import Run
 
@@ -39,7 +39,8 @@ class StudyAudit:
         ]
 
     def _of(self, system: str, each: SystemAudit) -> list[str]:
-        against, found = system_label(self.result.against) if system != GOLD else "the models", []
+        against = "the models" if system == GOLD else system_label(self.result.against)
+        found = []
 
         def share(tell: Tell) -> str:
             return (
@@ -58,7 +59,9 @@ class StudyAudit:
             )
         if system != GOLD and each.length_ratio and not 1 / _LENGTH_RATIO <= each.length_ratio <= _LENGTH_RATIO:
             found.append(f"its texts are {each.length_ratio:.1f} times as long as those of {against}")
-        return found + ([f"{count(each.empty, 'output')} empty or failed"] if each.empty else [])
+        if each.empty:
+            found.append(f"{count(each.empty, 'output')} empty or failed")
+        return found
 
     @property
     def is_measured(self) -> bool:
@@ -69,71 +72,74 @@ class StudyAudit:
 
     def as_table(self, *, with_findings: bool = True) -> Table:
         notes = [f"Clean-up: {listing([STEPS[step].about for step in self.steps]) or 'none'}.", *self.findings]
+        against = system_label(self.result.against)
         return Table(
-            caption=f"How well a classifier that sees only form tells each system from "
-            f"{system_label(self.result.against)}, "
-            f"as a cross-validated AUC: 0.5 is chance and 1 is certainty. It needs {FEWEST_TEXTS} texts. “Marks” "
-            f"are those "
+            caption=f"How well a classifier that sees only form tells each system from {against}, as a "
+            f"cross-validated AUC: 0.5 is chance and 1 is certainty. It needs {FEWEST_TEXTS} texts. “Marks” are those "
             "that the clean-up aims at. “N-grams” is open-ended, and also picks up style, such as long sentences.",
             heading=Column("system", "System"),
             columns=[
                 Column("texts", "Texts"),
                 Column("empty", "Empty"),
                 Column("median_words", "Words", 0),
-                *(
-                    Column(f"{kind}_{when}", f"{label}, {when}")
-                    for kind, label in (("marks", "Marks"), ("ngrams", "N-grams"))
-                    for when in ("stored", "shown")
-                ),
+                Column("marks_stored", "Marks, stored"),
+                Column("marks_shown", "Marks, shown"),
+                Column("ngrams_stored", "N-grams, stored"),
+                Column("ngrams_shown", "N-grams, shown"),
                 Column("tells", "Marks before the clean-up"),
             ],
-            rows=[
-                Row(
-                    system,
-                    {"texts": each.texts, "empty": each.empty, "median_words": each.median_words}
-                    | {
-                        f"{kind}_{when}": getattr(getattr(each, when), f"{kind}_auc")
-                        for kind in ("marks", "ngrams")
-                        for when in ("stored", "shown")
-                    }
-                    | {"tells": "; ".join(tell.mark for tell in each.stored.tells[:3])},
-                )
-                for system, each in self.result.systems.items()
-            ],
+            rows=[Row(system, _cells(each)) for system, each in self.result.systems.items()],
             notes=notes if with_findings else [],
         )
 
 
+def _cells(system: SystemAudit) -> dict[str, Cell]:
+    return {
+        "texts": system.texts,
+        "empty": system.empty,
+        "median_words": system.median_words,
+        "marks_stored": system.stored.marks_auc,
+        "marks_shown": system.shown.marks_auc,
+        "ngrams_stored": system.stored.ngrams_auc,
+        "ngrams_shown": system.shown.ngrams_auc,
+        "tells": "; ".join(tell.mark for tell in system.stored.tells[:3]),
+    }
+
+
 def audit_study(study: Study) -> StudyAudit:
     """Over the first sources of the sample. The texts never change, so the result is kept."""
-    origins = study.origins.exclude(output=None)
-    if study.dataset is None or (last := origins.order_by("pk").last()) is None:
+    origins = study.origins.exclude(output=None).order_by("pk")
+    last = origins.last() if study.dataset else None
+    if last is None:
         raise InputError(f"{study.name!r} has no stored texts to audit.")
     key = hashlib.sha256(repr((study.created_at, last.pk, study.cleanup)).encode()).hexdigest()
-    if (found := cache.get(f"audit-{key}")) is None:
-        first = origins.order_by("pk")[: _MOST_SOURCES * len(study.systems) ** 2]
+    found: StudyAudit | None = cache.get(f"audit-{key}")
+    if found is None:
+        first = origins[: _MOST_SOURCES * len(study.systems) ** 2]
         keys = list(dict.fromkeys(first.values_list("example_key", flat=True)))
-        cache.set(f"audit-{key}", found := _audit(study, keys[:_MOST_SOURCES]), None)
-    return found  # type: ignore[no-any-return]
+        found = _audit(study, keys[:_MOST_SOURCES])
+        cache.set(f"audit-{key}", found, None)
+    return found
 
 
 def _audit(study: Study, keys: list[str]) -> StudyAudit:
-    runs = sorted(
-        Run.objects.filter(dataset=study.dataset, system__in=study.systems),
-        key=lambda run: study.systems.index(run.system),
-    )
+    runs = list(Run.objects.filter(dataset=study.dataset, system__in=study.systems))
+    runs.sort(key=lambda run: study.systems.index(run.system))
     stored: dict[str, dict[str, str]] = {run.system: {} for run in runs}
     shown: dict[str, dict[str, str]] = {run.system: {} for run in runs}
     for example, texts in read_texts(runs, keys, study.cleanup):
         for system, each in texts.items():
             stored[system][example.key] = each.stored if each.shown else ""
-            shown[system] |= {example.key: each.shown} if each.shown else {}
-    examples = []
-    for system, own in shown.items():
-        if changes := {
-            key: len(set(stored[system][key][:300].split()) - set(text.split())) for key, text in own.items()
-        }:
-            most = max(changes, key=changes.__getitem__)
-            examples.append((system_label(system), stored[system][most], own[most]))
+            if each.shown:
+                shown[system][example.key] = each.shown
+    examples = [(system_label(system), *_most_changed(stored[system], own)) for system, own in shown.items() if own]
     models = [PurePath(run.plan["model"]).name for run in runs if run.plan]
     return StudyAudit(audit(stored, shown, names=models), study.cleanup, examples)
+
+
+def _most_changed(stored: dict[str, str], shown: dict[str, str]) -> tuple[str, str]:
+    def words_lost(key: str) -> int:
+        return len(set(stored[key][:300].split()) - set(shown[key].split()))
+
+    most = max(shown, key=words_lost)
+    return stored[most], shown[most]

@@ -12,7 +12,7 @@ from annotation.studies.adaptive import rounds
 from annotation.studies.adaptive.decisions import set_milestone
 from annotation.studies.design.checks import add_checks
 from annotation.studies.design.layout import add_items
-from annotation.studies.design.sample import draw_sample, finished_runs, read_texts
+from annotation.studies.design.sample import Sample, draw_sample, finished_runs, read_texts
 from annotation.studies.events import record_event
 from annotation.studies.models import Study
 from annotation.studies.new_study import new_study
@@ -78,13 +78,20 @@ def revise_study(study: Study, design: Design) -> Study:
         keys = listing([key for key in changed if key != "crowd"] or changed)
         raise InputError(f"People have started on {study.name!r}, so its {keys} cannot change. Copy or extend it.")
     else:
-        study.origins.all().delete()
-        study.campaign.sources.all().delete()
-        study.campaign.criteria.all().delete()
-        study.extensions, study.rounds, study.looks, study.campaign.closed_lanes = [], [], [], []
+        _clear(study)
         _build(study, design)
     record_event(study, "changed", detail=listing(changed))
     return study
+
+
+def _clear(study: Study) -> None:
+    study.origins.all().delete()
+    study.campaign.sources.all().delete()
+    study.campaign.criteria.all().delete()
+    study.campaign.closed_lanes = []
+    study.extensions = []
+    study.rounds = []
+    study.looks = []
 
 
 def change_design(study: Study, **changes: Any) -> Study:
@@ -106,80 +113,106 @@ def extend_study(study: Study, *, systems: Sequence[str] = (), sources: int = 0)
     changes = {"systems": [*before.systems, *systems], "sample": study.campaign.source_count + sources}
     design = complete(validate(Design, before.model_dump() | changes), get_task(study.dataset.task))
     runs = finished_runs(study.dataset, design.systems)
-    drawn = draw_sample(runs, seed=design.seed)
-    if missing := len(set(keys) - set(drawn.keys)):
-        raise InputError(f"The added system has no output for {count(missing, 'source')} of this study.")
-    taken = set(keys)
-    further = [key for key in drawn.keys if key not in taken][:sources]
-    if len(further) < sources:
-        raise InputError(
-            f"There {'is' if len(further) == 1 else 'are'} only {count(len(further), 'further source')} that "
-            f"every system covers."
-        )
+    further = _further_sources(draw_sample(runs, seed=design.seed), keys, sources)
     if not is_frozen(study):
         return revise_study(study, design)
-    if systems and design.protocol == "side-by-side":
-        raise InputError("Another system would change screens that people have rated. Copy the study instead.")
-    if systems and (late := [step for step in _steps(design, runs, keys) if step not in study.cleanup]):
-        raise InputError(
-            f"The added texts would stand out unless every text were {_NOTES[late[0]]}, and rated texts cannot change. "
-            "Copy the study instead."
-        )
+    if systems:
+        _check_can_join(study, _steps(design, runs, keys))
 
     rated = Response.objects.filter(assignment__participant__campaign=study.campaign, status="counted").count()
-    study.design, study.systems = design.model_dump(), design.systems
-    study.extensions.append(
-        {"systems": design.systems[len(before.systems) :], "sources": sources, "after_ratings": rated}
-    )
+    added = design.systems[len(before.systems) :]
+    study.design = design.model_dump()
+    study.systems = design.systems
+    study.extensions.append({"systems": added, "sources": sources, "after_ratings": rated})
     study.save()
     study.campaign.participants.update(lanes_seen={})
     add_items(study, runs, [*keys, *further])
     set_milestone(study)
-    added = [*design.systems[len(before.systems) :], *([count(sources, "source")] if sources else [])]
-    record_event(study, "extended", detail=listing(added))
+    record_event(study, "extended", detail=listing([*added, count(sources, "source")] if sources else added))
     return study
+
+
+def _further_sources(drawn: Sample, keys: Sequence[str], wanted: int) -> list[str]:
+    taken = set(keys)
+    missing = len(taken - set(drawn.keys))
+    if missing:
+        raise InputError(f"The added system has no output for {count(missing, 'source')} of this study.")
+    further = [key for key in drawn.keys if key not in taken][:wanted]
+    if len(further) < wanted:
+        verb = "is" if len(further) == 1 else "are"
+        raise InputError(f"There {verb} only {count(len(further), 'further source')} that every system covers.")
+    return further
+
+
+def _check_can_join(study: Study, steps: Sequence[str]) -> None:
+    """For systems that come after people have started. `steps` is the clean-up that all the texts would need."""
+    if not study.protocol.can_add_systems:
+        raise InputError("Another system would change screens that people have rated. Copy the study instead.")
+    for step in steps:
+        if step not in study.cleanup:
+            raise InputError(
+                f"The added texts would stand out unless every text were {_NOTES[step]}, and rated texts cannot "
+                "change. Copy the study instead."
+            )
 
 
 def _steps(design: Design, runs: Sequence[Run], keys: Sequence[str]) -> list[str]:
     texts: dict[str, list[str]] = {}
     for _, written in read_texts(runs, keys[:_LOOKED_AT], ()):
         for system, each in written.items():
-            texts.setdefault(system, []).extend([each.stored] if each.shown else [])
+            own = texts.setdefault(system, [])
+            if each.shown:
+                own.append(each.stored)
     return choose_steps(texts, design.cleanup)
 
 
 def _build(study: Study, design: Design) -> None:
-    study.dataset = dataset = get_dataset(design.dataset)
-    task, campaign = get_task(dataset.task), study.campaign
+    campaign = study.campaign
+    dataset = get_dataset(design.dataset)
+    task = get_task(dataset.task)
     design = complete(design, task)
     runs = finished_runs(dataset, design.systems)
     drawn = draw_sample(runs, seed=design.seed)
     keys = drawn.keys[: design.sample]
-    study.design, study.systems, study.cleanup = design.model_dump(), design.systems, _steps(design, runs, keys)
-    study.sources_eligible, study.sources_uncovered = len(drawn.keys), drawn.uncovered
+
+    study.dataset = dataset
+    study.design = design.model_dump()
+    study.systems = design.systems
+    study.cleanup = _steps(design, runs, keys)
+    study.sources_eligible = len(drawn.keys)
+    study.sources_uncovered = drawn.uncovered
+    campaign.source_label = task.source_label
+    campaign.text_label = task.text_label
     Criterion.objects.bulk_create(
         Criterion(campaign=campaign, position=position, **asdict(entry.question))
         for position, entry in enumerate(design.rubric)
     )
-    campaign.source_label, campaign.text_label = task.source_label, task.text_label
     _configure(study, design)
+
     add_items(study, runs, keys)
     if not campaign.size:
         raise InputError("The sampled outputs are all empty, failed or identical, so there is nothing to rate.")
     if study.finds_best:
         rounds.begin(study)
     set_milestone(study)
-    spare = drawn.keys[len(keys) * design.each_source_once :]
+    spare = drawn.keys[len(keys) :] if design.each_source_once else drawn.keys
     if not spare and (design.attention_every or design.damaged_every):
         raise InputError("Where each source is seen once, checks need sources of their own. Draw a smaller sample.")
     add_checks(study, runs, spare[::-1])
 
-    losses = [_NOTES[step] for step in STEPS if step in study.cleanup and step in _NOTES]
-    notes = [f"All texts are shown {listing(losses)}: do not hold that against them."] if losses else []
-    if campaign.items.filter(candidates__text__contains=UNKNOWN).exists():
-        notes.append(f"{UNKNOWN} stands for a missing word.")
-    campaign.display_note, campaign.edition = " ".join(notes), new_token()
+    campaign.display_note = _display_note(study)
+    campaign.edition = new_token()
     campaign.save(update_fields=["display_note", "edition"])
+
+
+def _display_note(study: Study) -> str:
+    notes = []
+    losses = [_NOTES[step] for step in STEPS if step in study.cleanup and step in _NOTES]
+    if losses:
+        notes.append(f"All texts are shown {listing(losses)}: do not hold that against them.")
+    if study.campaign.items.filter(candidates__text__contains=UNKNOWN).exists():
+        notes.append(f"{UNKNOWN} stands for a missing word.")
+    return " ".join(notes)
 
 
 def _configure(study: Study, design: Design) -> None:

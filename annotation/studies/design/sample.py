@@ -29,7 +29,8 @@ def draw_sample(runs: Sequence[Run], *, seed: int) -> Sample:
     for run, keys in zip(models, covered, strict=True):
         if not keys:
             raise InputError(f"{run.system!r} has no outputs yet.")
-    if not (eligible := set.intersection(*covered)):
+    eligible = set.intersection(*covered)
+    if not eligible:
         raise InputError("These systems have no source in common.")
     # Sorting by a hash gives the same draw on every version of Python, and a larger sample extends a smaller.
     drawn = sorted(eligible, key=lambda key: hashlib.sha256(f"{seed}:{key}".encode()).digest())
@@ -63,12 +64,17 @@ def read_texts(
         examples = {each.key: each for each in Example.objects.filter(dataset=runs[0].dataset_id, key__in=chunk)}
         outputs = Output.objects.filter(run__in=runs, example__in=examples.values(), sample=0)
         found = {row[:2]: row[2:] for row in outputs.values_list("run", "example", "pk", "text", "status")}
-        for example in map(examples.__getitem__, chunk):
+        for key in chunk:
+            example = examples[key]
             texts = {}
-            for run in (run for run in runs if (run.pk, example.pk) in found):
-                pk, text, status = found[run.pk, example.pk]
-                shown = clean(text, steps, source=example.source).strip() if status == Output.Status.OK else ""
-                texts[run.system] = Written(
-                    pk, text, shown, "" if shown else "failed" if status == "failed" else "empty"
-                )
+            for run in runs:
+                if (run.pk, example.pk) in found:
+                    texts[run.system] = _written(*found[run.pk, example.pk], source=example.source, steps=steps)
             yield example, texts
+
+
+def _written(output: int, text: str, status: str, *, source: str, steps: Sequence[str]) -> Written:
+    if status == Output.Status.FAILED:
+        return Written(output, text, "", "failed")
+    shown = clean(text, steps, source=source).strip() if status == Output.Status.OK else ""
+    return Written(output, text, shown, "" if shown else "empty")
