@@ -32,6 +32,11 @@ class Visible(models.Manager[AnyModel]):
         return super().get_queryset().filter(staged_at=None)
 
 
+def including_hidden(model: type[AnyModel]) -> models.QuerySet[AnyModel]:
+    """Every row, with those that the `Visible` manager hides."""
+    return models.QuerySet(model)
+
+
 def hidden_name() -> str:
     return f"\t{uuid.uuid4()}"  # no user's name has a control character
 
@@ -50,19 +55,28 @@ def short_transaction(parent: models.Model) -> Iterator[None]:
     """SQLite's writers do not queue but poll, so after a long turn this leaves the lock free for a while."""
     with transaction.atomic():
         began = time.monotonic()
-        type(parent)._base_manager.filter(pk=parent.pk).exclude(staged_at=None).update(staged_at=timezone.now())
+        still_hidden = including_hidden(type(parent)).filter(pk=parent.pk).exclude(staged_at=None)
+        still_hidden.update(staged_at=timezone.now())
         yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+    if connection.vendor == "sqlite" and not _is_in_transaction():
         time.sleep((time.monotonic() - began) / 2)
+
+
+def _is_in_transaction() -> bool:
+    return not transaction.get_autocommit()
+
+
+def _must_roll_back() -> bool:
+    # Outside a transaction, `get_rollback` raises.
+    return _is_in_transaction() and transaction.get_rollback()
 
 
 def insert(model: type[models.Model], names: str, rows: Iterable[Sequence[Any]]) -> None:
     """Insert plain values. `bulk_create` takes five times as long, all of it under the write lock."""
-    quote, fields = connection.ops.quote_name, names.split()
-    statement = (
-        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, fields))}) VALUES "
-        f"({', '.join(['%s'] * len(fields))})"
-    )
+    fields = names.split()
+    columns = ", ".join(f'"{field}"' for field in fields)
+    placeholders = ", ".join("%s" for _ in fields)
+    statement = f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({placeholders})'
     with connection.cursor() as cursor:
         cursor.executemany(statement, list(rows))
 
@@ -70,18 +84,19 @@ def insert(model: type[models.Model], names: str, rows: Iterable[Sequence[Any]])
 def delete_in_steps(*querysets: models.QuerySet[Any]) -> None:
     for queryset in querysets:
         while keys := list(queryset.values_list("pk", flat=True)[:_ROWS]):
-            queryset.model._base_manager.filter(pk__in=keys).delete()
+            including_hidden(queryset.model).filter(pk__in=keys).delete()
 
 
 @contextmanager
 def staging(model: type[AnyModel], discard: Callable[[AnyModel], None]) -> Iterator[list[AnyModel]]:
     """Whatever is put in the list and still hidden at the end is discarded, as is what a dead process left."""
-    for abandoned in model._base_manager.filter(staged_at__lt=timezone.now() - _ABANDONED):
+    for abandoned in including_hidden(model).filter(staged_at__lt=timezone.now() - _ABANDONED):
         discard(abandoned)
     staged: list[AnyModel] = []
     try:
         yield staged
     finally:
-        if not connection.needs_rollback:
-            for left in model._base_manager.filter(pk__in=[each.pk for each in staged]).exclude(staged_at=None):
+        if not _must_roll_back():
+            keys = [each.pk for each in staged]
+            for left in including_hidden(model).filter(pk__in=keys).exclude(staged_at=None):
                 discard(left)

@@ -23,6 +23,7 @@ from workbench.staging import (
     chunks,
     delete_in_steps,
     hidden_name,
+    including_hidden,
     insert,
     no_progress,
     short_transaction,
@@ -66,7 +67,7 @@ def import_dataset(
             for chunk_of_rows in chunks(enumerate(map(json.loads, checked)), "Storing", progress, dataset.size):
                 _store_examples(dataset, chunk_of_rows)
             with suppress(IntegrityError), transaction.atomic():  # someone else took the name meanwhile
-                Dataset._base_manager.filter(pk=dataset.pk).update(name=name, staged_at=None)
+                including_hidden(Dataset).filter(pk=dataset.pk).update(name=name, staged_at=None)
     stored = Dataset.objects.get(name=name)
     if (stored.task, stored.digest) != (task, dataset.digest):
         raise InputError(f"A different data set is already named {name!r}. Choose another name.")

@@ -23,6 +23,7 @@ from workbench.staging import (
     chunks,
     delete_in_steps,
     hidden_name,
+    including_hidden,
     insert,
     no_progress,
     short_transaction,
@@ -116,7 +117,7 @@ def import_outputs(
                     output = new_output(holding[system], examples[each.id], each.text, error, **facts)
                     rows.append([getattr(output, column) for column in OUTPUT_COLUMNS.split()])
             with short_transaction(staged[-1]):
-                Run._base_manager.filter(pk__in=[run.pk for run in staged]).update(staged_at=timezone.now())
+                including_hidden(Run).filter(pk__in=[run.pk for run in staged]).update(staged_at=timezone.now())
                 insert(Output, OUTPUT_COLUMNS, rows)
         try:
             with transaction.atomic():
