@@ -48,7 +48,8 @@ class Attempt:
     def storing(self, **progress: Any) -> Iterator[None]:
         """A short transaction for results, which opens only while the job is still this attempt's."""
         with transaction.atomic():
-            if not self._row.update(seen_at=timezone.now(), **progress):
+            is_still_ours = self._row.update(seen_at=timezone.now(), **progress)
+            if not is_still_ours:
                 raise Superseded
             yield
         if self.on_progress:
@@ -72,7 +73,8 @@ class Attempt:
         job = Job.objects.get(pk=self.job_id)
         try:
             with self.heartbeat():
-                import_string(KINDS[job.kind].handler)(self, **job.arguments)
+                handler = import_string(KINDS[job.kind].handler)
+                handler(self, **job.arguments)
         except Superseded:
             pass
         except Cancelled:
@@ -82,7 +84,8 @@ class Attempt:
         except NO_DATABASE as error:
             if not _WILL_RECUR.search(str(error)):
                 raise  # that is not the job's fault, so it stays as it is, and is queued again
-            self.end(Job.Status.FAILED, f"The database refused the work: {str(error).splitlines()[0]}.")
+            reason = str(error).splitlines()[0]
+            self.end(Job.Status.FAILED, f"The database refused the work: {reason}.")
         except MemoryError:
             self.end(Job.Status.FAILED, "The machine ran out of memory. Try a smaller model.")
         except Exception as error:
@@ -117,4 +120,6 @@ def claim_job(job_id: int, worker: str = Job.FOREGROUND) -> Attempt | None:
     claimed = row.filter(status=Job.Status.QUEUED).update(
         status=Job.Status.RUNNING, attempt=F("attempt") + 1, worker=worker, stage="Starting", seen_at=timezone.now()
     )
-    return Attempt(job_id, row.get().attempt) if claimed else None
+    if not claimed:
+        return None
+    return Attempt(job_id, row.get().attempt)

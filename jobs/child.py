@@ -12,12 +12,13 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C on the server ends it quietly; the worker requeues
     gc.set_threshold(100_000)  # as in the command line
     django.setup()
-    os.nice(int(sys.argv[3]))
+    job_id, number, niceness = map(int, sys.argv[1:4])
+    os.nice(niceness)
 
     from jobs.attempt import NO_DATABASE, Attempt
 
     try:
-        Attempt(int(sys.argv[1]), int(sys.argv[2])).execute()
+        Attempt(job_id, number).execute()
     except NO_DATABASE as error:
-        logging.getLogger("eliteplm.jobs").warning("Job %s lost the database: %s", sys.argv[1], error)
+        logging.getLogger("eliteplm.jobs").warning("Job %s lost the database: %s", job_id, error)
         sys.exit(os.EX_TEMPFAIL)

@@ -23,8 +23,13 @@ def queue_job(
     job: Job | None, *, kind: str, arguments: dict[str, Any], dispatch: bool = True, leader: Job | None = None
 ) -> Job:
     """Queue a new job, or an old one afresh. Whoever was working on the old one loses it."""
-    fresh = {"kind": kind, "arguments": arguments, "status": Job.Status.QUEUED, "seen_at": timezone.now()}
-    fresh["worker"] = "" if dispatch else Job.FOREGROUND
+    fresh = {
+        "kind": kind,
+        "arguments": arguments,
+        "status": Job.Status.QUEUED,
+        "seen_at": timezone.now(),
+        "worker": "" if dispatch else Job.FOREGROUND,
+    }
     if job is None:
         job = Job.objects.create(**fresh, leader=leader)
     else:
@@ -51,7 +56,9 @@ def cancel_job(job: Job) -> None:
 def recover_job(job_id: int, attempt: int, *, crash: str = "") -> None:
     """Requeue a job whose process is gone, unless it has ended. `crash` says how the process died."""
     row = Job.objects.filter(pk=job_id, attempt=attempt, status=Job.Status.RUNNING)
-    if not row.update(crashes=F("crashes") + int(bool(crash)), seen_at=timezone.now(), seconds_left=None):
+    new_crashes = 1 if crash else 0
+    was_running = row.update(crashes=F("crashes") + new_crashes, seen_at=timezone.now(), seconds_left=None)
+    if not was_running:
         return
     job = row.get()
     if job.cancel_requested:
@@ -78,7 +85,8 @@ def sweep(*, idle_queues: Collection[str] = ()) -> None:
     for job in Job.objects.filter(status=Job.Status.RUNNING, seen_at__lt=now - SILENCE):
         recover_job(job.pk, job.attempt, crash="its process stopped answering")
     kinds = [name for name, kind in KINDS.items() if kind.queue in idle_queues]
-    lost = Q(seen_at__lt=now - _REDISPATCH) | Q(seen_at__lt=now - _UNDELIVERED, kind__in=kinds, worker="")
-    for job in Job.objects.filter(lost, status=Job.Status.QUEUED):
+    overdue = Q(seen_at__lt=now - _REDISPATCH)
+    undelivered = Q(seen_at__lt=now - _UNDELIVERED, kind__in=kinds, worker="")
+    for job in Job.objects.filter(overdue | undelivered, status=Job.Status.QUEUED):
         Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).update(seen_at=now)
         _dispatch(job)

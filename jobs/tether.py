@@ -24,7 +24,9 @@ def _wait_for_the_parent(pipe: int) -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_wait_for_the_parent, args=[os.dup(0)], daemon=True).start()
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    parents_pipe = os.dup(0)
+    threading.Thread(target=_wait_for_the_parent, args=[parents_pipe], daemon=True).start()
+    no_input = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(no_input, 0)
     del sys.argv[0]
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

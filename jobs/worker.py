@@ -41,9 +41,10 @@ def _once_the_database_answers(action: Callable[[], Result]) -> Result | None:
 
 def run_job(task: Any, job_id: int) -> None:
     """A child process gives the GPU's memory back when it ends, and cannot take the worker down with it."""
-    if _stopping.is_set() or not (
-        attempt := _once_the_database_answers(lambda: claim_job(job_id, task.request.hostname))
-    ):
+    if _stopping.is_set():
+        return
+    attempt = _once_the_database_answers(lambda: claim_job(job_id, task.request.hostname))
+    if attempt is None:
         return
     # Annotators come first. A child that they starve cannot keep up its heartbeat, so this process does too.
     nice = "19" if MODEL_QUEUE in task.app.amqp.queues.consume_from else "5"
@@ -53,13 +54,16 @@ def run_job(task: Any, job_id: int) -> None:
             child.terminate()
         code = child.wait()
         _children.discard(child)
-    if code in (-signal.SIGTERM, -signal.SIGINT, os.EX_TEMPFAIL):
-        crash = ""  # a shutdown, or the loss of the database, is not the job's fault
-    elif code == -signal.SIGKILL:
-        crash = "the system killed its process, which usually means that memory ran out"
-    else:
-        crash = f"its process ended with status {code}; the log has the details"
+    crash = _describe_crash(code)
     _once_the_database_answers(lambda: recover_job(job_id, attempt.number, crash=crash))
+
+
+def _describe_crash(code: int) -> str:
+    if code in (-signal.SIGTERM, -signal.SIGINT, os.EX_TEMPFAIL):
+        return ""  # a shutdown, or the loss of the database, is not the job's fault
+    if code == -signal.SIGKILL:
+        return "the system killed its process, which usually means that memory ran out"
+    return f"its process ended with status {code}; the log has the details"
 
 
 def _sweep_for_ever(name: str, queues: list[str]) -> None:
