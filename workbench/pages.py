@@ -60,12 +60,14 @@ class PagesAdmin(RecordingAdmin):
     list_per_page = 50
 
     def get_urls(self) -> list[URLPattern]:
-        app, model = self.opts.app_label, self.opts.model_name
-        ours = [
-            path(route, guarded(view, f"{app}.{permission}_{model}"), name=f"{app}_{model}_{name}")
-            for name, (route, view, permission) in self.pages.items()
-        ]
-        return ours + [url for url in super().get_urls() if str(url.name).endswith(("_changelist", "_delete"))]
+        app = self.opts.app_label
+        model = self.opts.model_name
+        ours = []
+        for name, (route, view, permission) in self.pages.items():
+            guarded_view = guarded(view, f"{app}.{permission}_{model}")
+            ours.append(path(route, guarded_view, name=f"{app}_{model}_{name}"))
+        inherited = [url for url in super().get_urls() if str(url.name).endswith(("_changelist", "_delete"))]
+        return ours + inherited
 
 
 def page(request: HttpRequest, template: str, title: str, context: Mapping[str, Any]) -> HttpResponse:
@@ -110,7 +112,8 @@ class PairsField(forms.CharField):
 
     def clean(self, value: Any) -> dict[str, str]:
         try:
-            return parse_pairs(super().clean(value).splitlines(), form=self._form)
+            lines = super().clean(value).splitlines()
+            return parse_pairs(lines, form=self._form)
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
 
@@ -134,4 +137,6 @@ def stream(lines: Iterable[str], name: str, suffix: str, media_type: str) -> Str
 
 
 def _attachment(name: str, suffix: str) -> dict[str, str]:
-    return {"Content-Disposition": str(content_disposition_header(True, f"{slugify(name, True)}.{suffix}"))}
+    stem = slugify(name, allow_unicode=True)
+    disposition = content_disposition_header(as_attachment=True, filename=f"{stem}.{suffix}")
+    return {"Content-Disposition": str(disposition)}

@@ -44,10 +44,12 @@ def hidden_name() -> str:
 def chunks(
     rows: Iterable[Anything], stage: str = "", progress: Progress = no_progress, total: int = 0
 ) -> Iterator[list[Anything]]:
-    rows, done = iter(rows), 0
-    while chunk := list(islice(rows, _ROWS)):
+    remaining = iter(rows)
+    done = 0
+    while chunk := list(islice(remaining, _ROWS)):
         yield chunk
-        progress(stage, done := done + len(chunk), total)
+        done += len(chunk)
+        progress(stage, done, total)
 
 
 @contextmanager

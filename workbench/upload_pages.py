@@ -15,7 +15,7 @@ from jobs.queue import cancel_job
 from workbench.importers import IMPORTERS
 from workbench.models import Upload
 from workbench.pages import form_page, job_status, page, posted
-from workbench.uploads import keep_upload, preview_upload, start_import
+from workbench.uploads import Preview, keep_upload, preview_upload, start_import
 
 _OFFERED = ("id", "source", "reference", "answer", "item", "system", "rater", "text", "status", "opponent")
 _LONG = ("criterion", "metric", "value")
@@ -26,7 +26,8 @@ def upload_page(
 ) -> HttpResponse:
     def keep(valid: forms.Form) -> HttpResponse:
         options = valid.cleaned_data | fixed
-        upload = keep_upload(kind, {role: options.pop(role, None) for role in ("file", "references")}, options)
+        files = {"file": options.pop("file", None), "references": options.pop("references", None)}
+        upload = keep_upload(kind, files, options)
         if options.get("hub"):
             start_import(upload)
         return redirect("upload", upload.key)
@@ -42,49 +43,65 @@ def review(request: HttpRequest, key: UUID) -> HttpResponse:
     if request.headers.get("HX-Request"):
         return job_status(request, job)
     if job and job.status == Job.Status.DONE:
-        messages.success(request, job.result["message"])
-        for note in job.result["notes"]:
-            messages.warning(request, note)
-        return redirect(IMPORTERS[upload.kind].result_page, job.result["study"] or job.result["dataset"])
+        return _show_result(request, upload, job)
     if request.method == "POST":
-        if not (job and job.is_active):
-            _take_choices(request, upload)
-            if request.POST.get("action") == "import":
-                start_import(upload)
-        elif request.POST.get("action") == "cancel":
-            cancel_job(job)
+        _act(request, upload)
         return redirect(request.path)
 
     context: dict[str, Any] = {"upload": upload, "job": job, "poll": request.path, "none": NO_COLUMN}
-    if not (job and job.is_active) and not upload.options.get("hub"):
+    is_importing = job is not None and job.is_active
+    if not is_importing and not upload.options.get("hub"):
         preview = preview_upload(upload)
-        found = preview.file.columns
-        offered = [*_OFFERED, *(_LONG if preview.file.measures is None or preview.error else ())]
-        context |= {
-            "preview": preview,
-            "fields": [(name, found[name] or NO_COLUMN) for name in found if name in offered],
-        }
+        context["preview"] = preview
+        context["fields"] = _offered_fields(preview)
     return page(request, "workbench/upload.html", f"Import {upload}", context)
+
+
+def _show_result(request: HttpRequest, upload: Upload, job: Job) -> HttpResponse:
+    messages.success(request, job.result["message"])
+    for note in job.result["notes"]:
+        messages.warning(request, note)
+    return redirect(IMPORTERS[upload.kind].result_page, job.result["study"] or job.result["dataset"])
+
+
+def _act(request: HttpRequest, upload: Upload) -> None:
+    action = request.POST.get("action")
+    if upload.job and upload.job.is_active:
+        if action == "cancel":
+            cancel_job(upload.job)
+        return
+    _take_choices(request, upload)
+    if action == "import":
+        start_import(upload)
+
+
+def _offered_fields(preview: Preview) -> list[tuple[str, str]]:
+    """Each field whose column the user may choose, with the column that was found for it."""
+    offered = list(_OFFERED)
+    if preview.file.measures is None or preview.error:
+        offered.extend(_LONG)
+    return [(name, header or NO_COLUMN) for name, header in preview.file.columns.items() if name in offered]
 
 
 def _take_choices(request: HttpRequest, upload: Upload) -> None:
     """Only what the user changed is fixed, so that the rest is still found by its name."""
-    data, options = request.POST, upload.options
-    changed = {
-        name: data[f"column-{name}"]
-        for name in (*_OFFERED, *_LONG)
-        if data.get(f"column-{name}") != data.get(f"was-{name}")
-    }
-    options["columns"] = options.get("columns", {}) | {
-        name: header.replace("\0", "") for name, header in changed.items()
-    }
+    data = request.POST
+    options = upload.options
+    columns = options.setdefault("columns", {})
+    for name in (*_OFFERED, *_LONG):
+        if data.get(f"column-{name}") != data.get(f"was-{name}"):
+            columns[name] = _without_nulls(data[f"column-{name}"])
     if data.getlist("measure") != data.getlist("was-measure"):
-        options["measures"] = [header.replace("\0", "") for header in data.getlist("measure")]
-    options |= {
-        name: data.get(name, "").replace("\0", "").strip() for name in ("encoding", "sheet", "scales") if name in data
-    }
+        options["measures"] = [_without_nulls(header) for header in data.getlist("measure")]
+    for name in ("encoding", "sheet", "scales"):
+        if name in data:
+            options[name] = _without_nulls(data.get(name, "")).strip()
     if isinstance(options.get("scales"), str):
         options["scales"] = options["scales"].split(",")
     if upload.job:
         Job.objects.filter(pk=upload.job.pk).update(error="")
     upload.save()
+
+
+def _without_nulls(text: str) -> str:
+    return text.replace("\0", "")

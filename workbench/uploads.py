@@ -22,27 +22,27 @@ from workbench.models import Upload
 
 _KEPT = timedelta(days=1)
 _SMALL_BYTES = 500_000
-_SHOWN, _SAMPLED = 5, 200
+_SHOWN = 5
+_SAMPLED = 200
+_REPORT_SECONDS = 0.5
 
 
 def keep_upload(kind: str, files: Mapping[str, UploadedFile | None], options: Mapping[str, Any]) -> Upload:
-    if hub := options.get("hub"):
+    hub = options.get("hub")
+    if hub:
         check_hub_name(hub)
     if bool(hub) == bool(files.get("file")):
-        raise InputError(
-            "Give a file, or a data set of the hub, and not both." if kind == "dataset" else "Give a file."
-        )
+        if kind == "dataset":
+            raise InputError("Give a file, or a data set of the hub, and not both.")
+        raise InputError("Give a file.")
     return keep_files(kind, files, options)
 
 
 def keep_files(kind: str, files: Mapping[str, UploadedFile | None], options: Mapping[str, Any]) -> Upload:
-    for old in Upload.objects.filter(created_at__lt=timezone.now() - _KEPT).exclude(
-        job__status__in=["queued", "running"]
-    ):
-        shutil.rmtree(old.folder, ignore_errors=True)
-        old.delete()
+    _delete_old_uploads()
     given = {role: file for role, file in files.items() if file}
-    upload = Upload(kind=kind, names={role: file.name for role, file in given.items()}, options=dict(options))
+    names = {role: file.name for role, file in given.items()}
+    upload = Upload(kind=kind, names=names, options=dict(options))
     upload.folder.mkdir(parents=True)
     for role, file in given.items():
         with (upload.folder / role).open("wb") as copy:
@@ -51,12 +51,23 @@ def keep_files(kind: str, files: Mapping[str, UploadedFile | None], options: Map
     return upload
 
 
+def _delete_old_uploads() -> None:
+    old = Upload.objects.filter(created_at__lt=timezone.now() - _KEPT)
+    for upload in old.exclude(job__status__in=["queued", "running"]):
+        shutil.rmtree(upload.folder, ignore_errors=True)
+        upload.delete()
+
+
 def _files(upload: Upload, sample: int | None = None) -> Files:
     options = upload.options
     if options.get("hub"):
         return Files(InputFile(options["hub"], b""))
-    settings = (options.get("encoding", ""), options.get("sheet", ""), sample)
-    return Files(**{role: InputFile(name, upload.folder / role, *settings) for role, name in upload.names.items()})
+    encoding = options.get("encoding", "")
+    sheet = options.get("sheet", "")
+    by_role = {}
+    for role, name in upload.names.items():
+        by_role[role] = InputFile(name, upload.folder / role, encoding, sheet, sample)
+    return Files(**by_role)
 
 
 def _is_small(upload: Upload) -> bool:
@@ -80,12 +91,16 @@ class Preview:
 
 
 def preview_upload(upload: Upload) -> Preview:
+    is_whole = _is_small(upload)
+    files = _files(upload, sample=None if is_whole else _SAMPLED)
     rows: list[Mapping[str, object]] = []
-    files, total, error = _files(upload, None if (whole := _is_small(upload)) else _SAMPLED), None, ""
+    total = None
+    error = ""
     try:
         stream = iter(IMPORTERS[upload.kind].preview(files, upload.options))
-        rows += islice(stream, _SHOWN)
-        total = len(rows) + sum(1 for _ in stream) if whole else None
+        rows.extend(islice(stream, _SHOWN))
+        if is_whole:
+            total = len(rows) + sum(1 for _ in stream)
     except InputError as refusal:
         error = str(refusal)
     return Preview(files.file, rows, total, files.notes, error)
@@ -98,20 +113,24 @@ def start_import(upload: Upload) -> Job:
     small = _is_small(upload)
     upload.job = queue_job(upload.job, kind="import", arguments={"upload_id": upload.pk}, dispatch=not small)
     upload.save()
-    if small and (attempt := claim_job(upload.job.pk)):
-        attempt.execute()
-        upload.job.refresh_from_db()
+    if small:
+        attempt = claim_job(upload.job.pk)
+        if attempt:
+            attempt.execute()
+            upload.job.refresh_from_db()
     return upload.job
 
 
 def execute(attempt: Attempt, *, upload_id: int) -> None:
-    upload, last = Upload.objects.get(pk=upload_id), time.monotonic()
+    upload = Upload.objects.get(pk=upload_id)
+    reported_at = time.monotonic()
 
     def progress(stage: str, done: int, total: int) -> None:
-        nonlocal last
-        if not done or time.monotonic() - last > 0.5:  # the start of a stage is the last chance to cancel some
+        nonlocal reported_at
+        # The start of a stage is the last chance to cancel some.
+        if not done or time.monotonic() - reported_at > _REPORT_SECONDS:
             attempt.report(stage=stage, done=done, total=total)
-            last = time.monotonic()
+            reported_at = time.monotonic()
 
     attempt.report(stage="Reading", done=0, total=0)
     files = _files(upload)

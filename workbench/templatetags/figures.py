@@ -20,7 +20,11 @@ def figure(table: Table) -> dict[str, Any]:
 @register.filter
 def shown(value: object) -> str:
     """A cell of an upload's preview."""
-    return " | ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value)
+    if value is None:
+        return ""
+    if isinstance(value, list | tuple):
+        return " | ".join(value)
+    return str(value)
 
 
 @register.filter
