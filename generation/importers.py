@@ -18,16 +18,20 @@ from workbench.staging import Progress
 
 
 def _task(files: Files, options: Options) -> str:
-    preset = PRESETS.get(files.file.name) if options.get("hub") else None
-    if not (task := options.get("task") or (preset and preset.task)):
+    task = options.get("task")
+    if not task and options.get("hub") and files.file.name in PRESETS:
+        task = PRESETS[files.file.name].task
+    if not task:
         raise InputError("Say which task the data set is for.")
     return str(task)
 
 
 def _examples(files: Files, options: Options) -> Iterator[ExampleRecord]:
-    task, table = _task(files, options), None
+    task = _task(files, options)
+    table = None
     if options.get("hub"):
-        table = not_empty(read_hub(files.file, split=options.get("split", ""), config=options.get("config", "")))
+        from_hub = read_hub(files.file, split=options.get("split", ""), config=options.get("config", ""))
+        table = not_empty(from_hub)
     return each_example(files.file, task=task, references=files.references, columns=options.get("columns"), table=table)
 
 
@@ -40,31 +44,32 @@ def _store_dataset(files: Files, options: Options, progress: Progress) -> Import
         progress=progress,
     )
     size = count(dataset.size, "example")
-    done = (
-        f"Imported {size} as {dataset.name!r}."
-        if created
-        else f"{dataset.name!r} is already imported, with the same {size}."
-    )
-    return Imported(done, dataset.pk)
+    if not created:
+        return Imported(f"{dataset.name!r} is already imported, with the same {size}.", dataset.pk)
+    return Imported(f"Imported {size} as {dataset.name!r}.", dataset.pk)
 
 
 def _outputs(files: Files, options: Options) -> Iterator[OutputRecord]:
-    ids = example_keys(get_dataset(options["dataset"]))
+    dataset = get_dataset(options["dataset"])
+    ids = example_keys(dataset)
     return each_output(files.file, ids=ids, system=options.get("system"), columns=options.get("columns"))
 
 
 def _store_outputs(files: Files, options: Options, progress: Progress) -> Imported:
     dataset = get_dataset(options["dataset"])
     results = import_outputs(dataset=dataset, records=_outputs(files, options), progress=progress)
-    return Imported(
-        "\n".join(describe_import(*each) for each in results),
-        dataset.pk,
-        follow_ups=[FollowUp(partial(score_run, run), partial(queue_scoring, run)) for run, added in results if added],
-    )
+    lines = []
+    follow_ups = []
+    for run, added in results:
+        lines.append(describe_import(run, added))
+        if added:
+            follow_ups.append(FollowUp(do=partial(score_run, run), queue=partial(queue_scoring, run)))
+    return Imported("\n".join(lines), dataset.pk, follow_ups=follow_ups)
 
 
 def _scores(files: Files, options: Options) -> dict[tuple[str, str], dict[str, float]]:
-    outputs = output_keys(get_dataset(options["dataset"]))
+    dataset = get_dataset(options["dataset"])
+    outputs = output_keys(dataset)
     return read_scores(
         files.file,
         outputs=outputs,
@@ -76,9 +81,8 @@ def _scores(files: Files, options: Options) -> dict[tuple[str, str], dict[str, f
 
 def _preview_scores(files: Files, options: Options) -> Iterator[dict[str, str]]:
     for (system, metric), values in _scores(files, options).items():
-        yield from (
-            {"id": key, "system": system, "metric": metric, "value": f"{value:g}"} for key, value in values.items()
-        )
+        for key, value in values.items():
+            yield {"id": key, "system": system, "metric": metric, "value": f"{value:g}"}
 
 
 def _store_scores(files: Files, options: Options, progress: Progress) -> Imported:
@@ -86,9 +90,9 @@ def _store_scores(files: Files, options: Options, progress: Progress) -> Importe
     values = _scores(files, options)
     progress("Storing", 0, 0)
     changed = import_scores(dataset=dataset, values=values, replace=options.get("replace", False))
-    return Imported(
-        f"Imported {count(changed, 'score')}." if changed else "These scores are already imported.", dataset.pk
-    )
+    if not changed:
+        return Imported("These scores are already imported.", dataset.pk)
+    return Imported(f"Imported {count(changed, 'score')}.", dataset.pk)
 
 
 def _preview_dataset(files: Files, options: Options) -> Iterator[dict[str, object]]:

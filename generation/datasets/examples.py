@@ -3,9 +3,9 @@
 import hashlib
 import json
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -47,48 +47,68 @@ def import_dataset(
 
     Returns it and whether it is new: the same examples under the same name are stored once.
     """
-    name, task = check_name(name, of="data set"), get_task(task).key
-    digest, letters = hashlib.sha256(), LetterCount()
+    name = check_name(name, of="data set")
+    task = get_task(task).key
     dataset = Dataset(name=hidden_name(), task=task, note=note, size=0, staged_at=timezone.now())
     with staging(Dataset, delete_dataset) as staged, tempfile.TemporaryFile("w+") as checked:
         # The whole file is checked first, so that a fault in its last row costs no writing.
-        for chunk in chunks(examples, "Checking", progress):
-            lines = "".join(json.dumps([each.id, each.source, each.references, each.answer]) + "\n" for each in chunk)
-            checked.write(lines)
-            digest.update(lines.encode())
-            letters.add(text for each in chunk for text in each.references or [each.source])
-            dataset.size += len(chunk)
-            dataset.has_answers |= any(each.answer for each in chunk)
-        dataset.digest, dataset.tokenizer = digest.hexdigest(), letters.tokenizer
+        _check_examples(dataset, examples, checked, progress)
         if not Dataset.objects.filter(name=name).exists():
             dataset.save()
             staged.append(dataset)
             checked.seek(0)
-            for chunk_of_rows in chunks(enumerate(map(json.loads, checked)), "Storing", progress, dataset.size):
-                _store_examples(dataset, chunk_of_rows)
+            rows = enumerate(map(json.loads, checked))
+            for chunk in chunks(rows, "Storing", progress, dataset.size):
+                _store_examples(dataset, chunk)
             with suppress(IntegrityError), transaction.atomic():  # someone else took the name meanwhile
                 including_hidden(Dataset).filter(pk=dataset.pk).update(name=name, staged_at=None)
     stored = Dataset.objects.get(name=name)
-    if (stored.task, stored.digest) != (task, dataset.digest):
+    if stored.task != task or stored.digest != dataset.digest:
         raise InputError(f"A different data set is already named {name!r}. Choose another name.")
     return stored, stored == dataset
 
 
+def _check_examples(dataset: Dataset, examples: Iterable[ExampleRecord], checked: IO[str], progress: Progress) -> None:
+    """Write each example to `checked` as a line of JSON, and fill in the fields of `dataset` that depend on them."""
+    digest = hashlib.sha256()
+    letters = LetterCount()
+    for chunk in chunks(examples, "Checking", progress):
+        lines = "".join(json.dumps([each.id, each.source, each.references, each.answer]) + "\n" for each in chunk)
+        checked.write(lines)
+        digest.update(lines.encode())
+        texts: list[str] = []
+        for each in chunk:
+            texts.extend(each.references or [each.source])
+        letters.add(texts)
+        dataset.size += len(chunk)
+        if any(each.answer for each in chunk):
+            dataset.has_answers = True
+    dataset.digest = digest.hexdigest()
+    dataset.tokenizer = letters.tokenizer
+
+
 def _store_examples(dataset: Dataset, chunk: Sequence[tuple[int, Any]]) -> None:
-    rows = [
-        (dataset.pk, place, key, source, json.dumps(references), answer)
-        for place, (key, source, references, answer) in chunk
-    ]
-    firsts = {place: row[2][0] for place, row in chunk if row[2]}
+    rows = []
+    first_references = {}
+    for position, (key, source, references, answer) in chunk:
+        rows.append((dataset.pk, position, key, source, json.dumps(references), answer))
+        if references:
+            first_references[position] = references[0]
     with short_transaction(dataset):
         insert(Example, "dataset_id position key source references answer", rows)
-        if firsts:
-            gold, _ = Run.objects.get_or_create(dataset=dataset, system=GOLD, kind=Run.Kind.REFERENCE)
-            stored = dataset.examples.filter(position__range=(chunk[0][0], chunk[-1][0])).values_list("position", "pk")
-            outputs = (
-                (gold.pk, pk, 0, firsts[place], "ok", "", False, False, "") for place, pk in stored if place in firsts
-            )
-            insert(Output, OUTPUT_COLUMNS, outputs)
+        if first_references:
+            _store_gold(dataset, first_references)
+
+
+def _store_gold(dataset: Dataset, texts: Mapping[int, str]) -> None:
+    """`texts` are by the position of their example."""
+    gold, _ = Run.objects.get_or_create(dataset=dataset, system=GOLD, kind=Run.Kind.REFERENCE)
+    examples = dataset.examples.filter(position__range=(min(texts), max(texts)))
+    outputs = []
+    for position, example_id in examples.values_list("position", "pk"):
+        if position in texts:
+            outputs.append((gold.pk, example_id, 0, texts[position], "ok", "", False, False, ""))
+    insert(Output, OUTPUT_COLUMNS, outputs)
 
 
 def delete_dataset(dataset: Dataset) -> None:

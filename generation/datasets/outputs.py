@@ -1,6 +1,6 @@
 """Import, count and export systems' outputs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,15 +41,18 @@ class Tally:
     looping: int = 0
 
     def __str__(self) -> str:
-        parts = [
-            count(self.outputs, "output"),
-            self.empty and f"{self.empty:,} empty",
-            self.failed and f"{self.failed:,} failed",
-            self.sources_cut and f"{count(self.sources_cut, 'source')} cut to fit the model",
-            self.cut_off and f"{self.cut_off:,} stopped at the length limit",
-            self.looping and f"{self.looping:,} looping",
-        ]
-        return ", ".join(part for part in parts if isinstance(part, str))
+        parts = [count(self.outputs, "output")]
+        if self.empty:
+            parts.append(f"{self.empty:,} empty")
+        if self.failed:
+            parts.append(f"{self.failed:,} failed")
+        if self.sources_cut:
+            parts.append(f"{count(self.sources_cut, 'source')} cut to fit the model")
+        if self.cut_off:
+            parts.append(f"{self.cut_off:,} stopped at the length limit")
+        if self.looping:
+            parts.append(f"{self.looping:,} looping")
+        return ", ".join(parts)
 
 
 def tally(runs: Iterable[Run]) -> dict[int, Tally]:
@@ -67,19 +70,31 @@ def tally(runs: Iterable[Run]) -> dict[int, Tally]:
             loops=Count("pk", filter=Q(looping=True)),
         )
     )
-    return tallies | {run: Tally(*counts) for run, *counts in rows}
+    for run_id, *counts in rows:
+        tallies[run_id] = Tally(*counts)
+    return tallies
 
 
 def new_output(run: Run, example_id: int, text: str, error: str = "", **facts: Any) -> Output:
-    status = Output.Status.FAILED if error else Output.Status.EMPTY if is_blank(text) else Output.Status.OK
+    if error:
+        status = Output.Status.FAILED
+    elif is_blank(text):
+        status = Output.Status.EMPTY
+    else:
+        status = Output.Status.OK
     return Output(
         run=run, example_id=example_id, text=text, status=status, error=error, looping=is_looping(text), **facts
     )
 
 
+def _stored_name(system: str) -> str:
+    """Gold is one system, however it is capitalised."""
+    return GOLD if system.casefold() == GOLD else system
+
+
 def get_run(dataset: Dataset, system: str) -> Run:
     runs = {run.system: run for run in dataset.runs.select_related("job")}
-    system = GOLD if system.casefold() == GOLD else system
+    system = _stored_name(system)
     if system == GOLD and GOLD not in runs:
         raise InputError(f"The data set {dataset.name!r} has no references, so it has no Gold.")
     if system not in runs:
@@ -99,31 +114,58 @@ def import_outputs(
     holding: dict[str, Run] = {}
     with staging(Run, _discard) as staged:
         for chunk in chunks(records, "Storing", progress):
-            examples = dict(dataset.examples.filter(key__in={each.id for each in chunk}).values_list("key", "pk"))
-            old = Output.objects.filter(run__in=runs.values(), example__in=examples.values())
-            stored = {row[:3]: row[3] for row in old.values_list("run__system", "example", "sample", "text")}
+            examples = dataset.examples.filter(key__in={record.id for record in chunk})
+            example_ids = dict(examples.values_list("key", "pk"))
+            stored = _stored_texts(runs.values(), example_ids.values())
             rows = []
-            for each in chunk:
-                system = GOLD if each.system.casefold() == GOLD else each.system
+            for record in chunk:
+                system = _stored_name(record.system)
                 if system not in holding:
-                    holding[system] = dataset.runs.create(
-                        system=hidden_name(), kind=Run.Kind.IMPORTED, staged_at=timezone.now()
-                    )
+                    holding[system] = _create_hidden_run(dataset)
                     staged.append(holding[system])
-                if (before := stored.get((system, examples[each.id], each.sample))) != each.text:
-                    _check_can_add(system, runs.get(system), each, clashes=before is not None)
-                    error = "it failed where it was generated" if each.failed else ""
-                    facts = {"sample": each.sample, "stop_reason": each.stop_reason, "source_cut": each.source_cut}
-                    output = new_output(holding[system], examples[each.id], each.text, error, **facts)
-                    rows.append([getattr(output, column) for column in OUTPUT_COLUMNS.split()])
-            with short_transaction(staged[-1]):
-                including_hidden(Run).filter(pk__in=[run.pk for run in staged]).update(staged_at=timezone.now())
-                insert(Output, OUTPUT_COLUMNS, rows)
+                example_id = example_ids[record.id]
+                before = stored.get((system, example_id, record.sample))
+                if before != record.text:
+                    _check_can_add(system, runs.get(system), record, clashes=before is not None)
+                    rows.append(_as_row(holding[system], example_id, record))
+            _store_rows(staged, rows)
         try:
             with transaction.atomic():
                 return [_reveal(held, system, runs.get(system)) for system, held in holding.items()]
         except IntegrityError:
             raise InputError("Another import stored outputs of the same system meanwhile. Try again.") from None
+
+
+def _stored_texts(runs: Iterable[Run], example_ids: Iterable[int]) -> dict[tuple[str, int, int], str]:
+    """By system, example and sample."""
+    outputs = Output.objects.filter(run__in=runs, example__in=example_ids)
+    rows = outputs.values_list("run__system", "example", "sample", "text")
+    return {(system, example_id, sample): text for system, example_id, sample, text in rows}
+
+
+def _create_hidden_run(dataset: Dataset) -> Run:
+    return dataset.runs.create(system=hidden_name(), kind=Run.Kind.IMPORTED, staged_at=timezone.now())
+
+
+def _as_row(run: Run, example_id: int, record: OutputRecord) -> list[Any]:
+    error = "it failed where it was generated" if record.failed else ""
+    output = new_output(
+        run,
+        example_id,
+        record.text,
+        error,
+        sample=record.sample,
+        stop_reason=record.stop_reason,
+        source_cut=record.source_cut,
+    )
+    return [getattr(output, column) for column in OUTPUT_COLUMNS.split()]
+
+
+def _store_rows(staged: Sequence[Run], rows: Sequence[Sequence[Any]]) -> None:
+    run_ids = [run.pk for run in staged]
+    with short_transaction(staged[-1]):
+        including_hidden(Run).filter(pk__in=run_ids).update(staged_at=timezone.now())
+        insert(Output, OUTPUT_COLUMNS, rows)
 
 
 def _check_can_add(system: str, run: Run | None, record: OutputRecord, *, clashes: bool) -> None:
@@ -143,7 +185,9 @@ def _reveal(held: Run, system: str, existing: Run | None) -> tuple[Run, int]:
     run = existing or held
     if existing:
         held.outputs.update(run=existing)
-    run.system, run.staged_at, run.samples = system, None, max(run.samples, facts["last"] + 1)
+    run.system = system
+    run.staged_at = None
+    run.samples = max(run.samples, facts["last"] + 1)
     run.save(update_fields=["system", "staged_at", "samples"])
     return run, facts["added"]
 
@@ -158,13 +202,21 @@ def describe_import(run: Run, added: int) -> str:
         return f"{run.label}: these outputs are already imported. Nothing was added."
     counts = tally([run])[run.pk]
     gap = run.dataset.size - run.outputs.filter(sample=0).count()
-    return f"{run.label}: {counts}." + (f" It has none for {count(gap, 'example')}." if gap else "")
+    description = f"{run.label}: {counts}."
+    if gap:
+        description += f" It has none for {count(gap, 'example')}."
+    return description
 
 
 def export_outputs(dataset: Dataset, system: str | None = None) -> Iterator[str]:
     """One system's outputs as JSON Lines, or those of every system but Gold."""
-    runs = [get_run(dataset, system)] if system else dataset.runs.exclude(system=GOLD).order_by("pk")
-    whose = f"“{system}”" if system else "all systems"
+    runs: Iterable[Run]
+    if system:
+        runs = [get_run(dataset, system)]
+        whose = f"“{system}”"
+    else:
+        runs = dataset.runs.exclude(system=GOLD).order_by("pk")
+        whose = "all systems"
     record_export(f"the outputs of {whose} on “{dataset}”")
     return _output_lines(runs)
 
