@@ -25,7 +25,8 @@ def locate_model(model: str, *, remote: bool = False) -> str:
 
 def folder_or_name(model: str) -> str:
     """What an engine can load: the folder of a model that was fine-tuned here, or else the name itself."""
-    if (tuning := Tuning.objects.filter(name=model).select_related("job").first()) is None:
+    tuning = Tuning.objects.filter(name=model).select_related("job").first()
+    if tuning is None:
         return model
     if not tuning.is_ready:
         raise InputError(f"The fine-tuning of {model!r} has not finished.")

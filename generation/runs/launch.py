@@ -25,7 +25,9 @@ from generation.tuning.overlap import overlap_warnings, sources_of
 from jobs.queue import queue_job
 from workbench.asker import asked_by
 
-MOST_RUNS, MOST_SAMPLES, MOST_SHOTS = 100, 100, 50
+MOST_RUNS = 100
+MOST_SAMPLES = 100
+MOST_SHOTS = 50
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,12 @@ class RunRequest:
             model=self.model if self.engine == "endpoint" else folder_or_name(self.model),
             has_answers=dataset.has_answers,
             shots=self._draw_shots(dataset),
-            **{name: getattr(self, name) for name in ("settings", "prompt", "seed", "engine", "precision", "chat")},
+            settings=self.settings,
+            prompt=self.prompt,
+            seed=self.seed,
+            engine=self.engine,
+            precision=self.precision,
+            chat=self.chat,
         )
         if self.samples > 1 and not plan.settings["do_sample"]:
             raise InputError("Several samples for a source need do_sample=true, or they would all be the same.")
@@ -60,10 +67,10 @@ class RunRequest:
         """The same seeded draw for every source, from examples that the data set under test does not have."""
         if not self.shots:
             return []
-        pool, tested, shots = get_dataset(self.shots_from).examples.exclude(references=[]), sources_of(dataset), []
-        for key in sorted(
-            pool.values_list("key", flat=True), key=lambda key: hashlib.sha256(f"{self.seed}:{key}".encode()).digest()
-        ):
+        pool = get_dataset(self.shots_from).examples.exclude(references=[])
+        tested = sources_of(dataset)
+        shots = []
+        for key in sorted(pool.values_list("key", flat=True), key=self._place_in_draw):
             example = pool.get(key=key)
             if fingerprint(example.source) not in tested:
                 shots.append(Shot(for_model(example.source), example.answer, for_model(example.references[0])))
@@ -72,6 +79,9 @@ class RunRequest:
         raise InputError(
             f"{self.shots_from!r} has only {len(shots)} examples with a reference that {dataset.name!r} lacks."
         )
+
+    def _place_in_draw(self, key: str) -> bytes:
+        return hashlib.sha256(f"{self.seed}:{key}".encode()).digest()
 
     def checked(self, dataset: Dataset) -> "RunRequest":
         """As far as it can be checked without the model."""
@@ -83,9 +93,8 @@ class RunRequest:
         if self.shots and (not self.shots_from or get_dataset(self.shots_from) == dataset):
             raise InputError("Worked examples must come from another data set, such as the training set. Name it.")
         model = locate_model(self.model, remote=self.engine == "endpoint")
-        return replace(
-            self, model=model, settings=check_settings(self.settings), shots_from=self.shots_from if self.shots else ""
-        )
+        shots_from = self.shots_from if self.shots else ""
+        return replace(self, model=model, settings=check_settings(self.settings), shots_from=shots_from)
 
 
 Requests = Sequence[tuple[str, RunRequest]]
@@ -94,26 +103,37 @@ Requests = Sequence[tuple[str, RunRequest]]
 
 def expand_grid(requests: Requests, grid: Mapping[str, str]) -> Requests:
     """A run for each combination of `grid`, such as {"num_beams": "1,4"}, with the values added to its name."""
-    choices = [[(name, value) for value in parse_list(values)] for name, values in grid.items()]
+    choices = []
+    for key, listed in grid.items():
+        choices.append([(key, value) for value in parse_list(listed)])
     combinations = list(itertools.islice(itertools.product(*choices), MOST_RUNS + 1))
     if not 0 < len(requests) * len(combinations) <= MOST_RUNS:
         raise InputError(f"A launch takes 1 to {MOST_RUNS} runs. Choose a model, and keep the grid small.")
     expanded = []
     for (system, request), combination in itertools.product(requests, combinations):
         values = dict(combination)
-        if not (seed := values.pop("seed", str(request.seed))).isdecimal() or int(seed[:12]) >= 2**32:
-            raise InputError(f"The seed {seed!r} is not a whole number from 0 to {2**32 - 1:,}.")
-        name = " ".join([system, *(f"{key}={value}" for key, value in combination)])
-        expanded.append(
-            (name, replace(request, settings={**request.settings, **parse_settings(values)}, seed=int(seed)))
-        )
+        seed = _parse_seed(values.pop("seed", str(request.seed)))
+        settings = {**request.settings, **parse_settings(values)}
+        labels = [f"{key}={value}" for key, value in combination]
+        name = " ".join([system, *labels])
+        expanded.append((name, replace(request, settings=settings, seed=seed)))
     return expanded
 
 
+def _parse_seed(seed: str) -> int:
+    if not seed.isdecimal() or int(seed[:12]) >= 2**32:
+        raise InputError(f"The seed {seed!r} is not a whole number from 0 to {2**32 - 1:,}.")
+    return int(seed)
+
+
 def warnings_for(run: Run, plan: Plan) -> list[str]:
+    warnings = list(plan.warnings)
+    if run.samples > 1:
+        warnings.append(f"It has {run.samples} samples for each source. Scores and studies use the first.")
     tuning = Tuning.objects.filter(name=run.request["model"]).first()
-    several = [f"It has {run.samples} samples for each source. Scores and studies use the first."] * (run.samples > 1)
-    return [*plan.warnings, *several, *(overlap_warnings(tuning, [run.dataset]) if tuning else [])]
+    if tuning:
+        warnings.extend(overlap_warnings(tuning, [run.dataset]))
+    return warnings
 
 
 def launch_run(
@@ -129,33 +149,55 @@ def launch_batch(
 
     With `foreground`, the models are checked before anything is stored, and the caller is to execute the jobs.
     """
-    named = {check_name(system, of="system"): request.checked(dataset) for system, request in requests}
-    if len(named) < len(requests):
-        names = [system.strip() for system, _ in requests]
-        raise InputError(f"Two models would both be named {max(names, key=names.count)!r}. Give one another name.")
+    named = _check_requests(dataset, requests)
     plans = {}
     for system, request in named.items():
         existing = Run.objects.filter(dataset=dataset, system=system).first()
-        resumes = _resumes(existing, system, request) and existing is not None and existing.plan
-        plans[system] = asdict(request.plan(dataset)) if foreground and not resumes else {}
+        keeps_plan = _keeps_plan(existing, system, request)
+        if foreground and not keeps_plan:
+            plans[system] = asdict(request.plan(dataset))
+        else:
+            plans[system] = {}
     runs = []
     with transaction.atomic():
         for system, request in named.items():
-            run, _ = Run.objects.select_for_update().get_or_create(
-                dataset=dataset, system=system, defaults={"kind": Run.Kind.GENERATED, "request": asdict(request)}
-            )
-            again = foreground or limit != run.limit or not (run.job and run.job.is_active)
-            if (not _resumes(run, system, request) or not run.plan) and again:
-                run.request, run.plan, run.samples = asdict(request), plans[system], request.samples
-                run.parts.all().delete()
-            if again:
-                if run.job:
-                    run.job.helpers.all().delete()
-                run.job = queue_job(run.job, kind="generate", arguments={"run_id": run.pk}, dispatch=not foreground)
-            run.limit = limit
-            run.save(update_fields=["request", "plan", "samples", "limit", "job"])
+            run = _start_run(dataset, system, request, plan=plans[system], limit=limit, foreground=foreground)
             runs.append(run)
     return runs
+
+
+def _check_requests(dataset: Dataset, requests: Requests) -> dict[str, RunRequest]:
+    named = {}
+    for system, request in requests:
+        name = check_name(system, of="system")
+        named[name] = request.checked(dataset)
+    if len(named) < len(requests):
+        names = [system.strip() for system, _ in requests]
+        repeated = max(names, key=names.count)
+        raise InputError(f"Two models would both be named {repeated!r}. Give one another name.")
+    return named
+
+
+def _start_run(
+    dataset: Dataset, system: str, request: RunRequest, *, plan: dict[str, Any], limit: int | None, foreground: bool
+) -> Run:
+    run, _ = Run.objects.select_for_update().get_or_create(
+        dataset=dataset, system=system, defaults={"kind": Run.Kind.GENERATED, "request": asdict(request)}
+    )
+    needs_queueing = foreground or limit != run.limit or not _is_active(run)
+    keeps_plan = _keeps_plan(run, system, request)
+    if needs_queueing:
+        if not keeps_plan:
+            run.request = asdict(request)
+            run.plan = plan
+            run.samples = request.samples
+            run.parts.all().delete()
+        if run.job:
+            run.job.helpers.all().delete()
+        run.job = queue_job(run.job, kind="generate", arguments={"run_id": run.pk}, dispatch=not foreground)
+    run.limit = limit
+    run.save(update_fields=["request", "plan", "samples", "limit", "job"])
+    return run
 
 
 def resume_run(run: Run) -> None:
@@ -166,6 +208,16 @@ def resume_run(run: Run) -> None:
         queue_scoring(run)
 
 
+def _is_active(run: Run) -> bool:
+    return run.job is not None and run.job.is_active
+
+
+def _keeps_plan(run: Run | None, system: str, request: RunRequest) -> bool:
+    """Whether the request continues a run that already has a plan. It raises if the request may not have the name."""
+    resumes = _resumes(run, system, request)
+    return resumes and run is not None and bool(run.plan)
+
+
 def _resumes(run: Run | None, system: str, request: RunRequest) -> bool:
     """Whether the request continues this run. One that stopped before its first text gives up its name."""
     if system.casefold() == GOLD:
@@ -174,17 +226,22 @@ def _resumes(run: Run | None, system: str, request: RunRequest) -> bool:
         return False
     if run.kind != Run.Kind.GENERATED:
         raise InputError(f"{system!r} holds imported outputs on {run.dataset.name!r}. Choose another system name.")
-    before, now, begun = asdict(RunRequest(**run.request)), asdict(request), run.outputs.exists()
+    before = asdict(RunRequest(**run.request))
+    now = asdict(request)
+    has_begun = run.outputs.exists()
+    if not has_begun and not _is_active(run):
+        return False
     for name in ("engine", "precision"):
-        # "auto" stands for what it came to. It never comes to int8 or an endpoint.
-        if begun and (chosen := run.plan.get(name)):
+        chosen = run.plan.get(name)
+        if has_begun and chosen:
             before[name] = chosen
-            now[name] = chosen if now[name] == "auto" and chosen not in ("int8", "endpoint") else now[name]
-    changed = [name for name in now if before[name] != now[name]]
-    if changed and (begun or (run.job and run.job.is_active)):
-        name = changed[0]
-        raise InputError(
-            f"{system!r} was run on {run.dataset.name!r} with {name} {before[name]!r}, not {now[name]!r}. "
-            "Use the same arguments to resume it, or another system name."
-        )
-    return not changed and (begun or bool(run.job and run.job.is_active))
+            # "auto" stands for what it came to. It never comes to int8 or an endpoint.
+            if now[name] == "auto" and chosen not in ("int8", "endpoint"):
+                now[name] = chosen
+    for name in now:
+        if before[name] != now[name]:
+            raise InputError(
+                f"{system!r} was run on {run.dataset.name!r} with {name} {before[name]!r}, not {now[name]!r}. "
+                "Use the same arguments to resume it, or another system name."
+            )
+    return True

@@ -22,23 +22,26 @@ def examples_wanted(run: Run) -> int:
 @transaction.atomic
 def list_parts(run: Run) -> int:
     """Make a row for each part that lacks an output. Returns how many outputs there are."""
-    size, total = part_size(run), examples_wanted(run)
-    outputs = run.outputs.filter(example__position__lt=total)
-    stored = dict(outputs.annotate(part=F("example__position") / size).values_list("part").annotate(Count("pk")))
-    lacking = [
-        start
-        for start in range(0, total, size)
-        if stored.get(start // size, 0) < min(size, total - start) * run.samples
-    ]
+    size = part_size(run)
+    total = examples_wanted(run)
+    outputs = run.outputs.filter(example__position__lt=total).annotate(part=F("example__position") / size)
+    stored = dict(outputs.values_list("part").annotate(Count("pk")))
+    lacking = []
+    for number, start in enumerate(range(0, total, size)):
+        wanted = min(size, total - start) * run.samples
+        if stored.get(number, 0) < wanted:
+            lacking.append(Part(run=run, start=start))
     run.parts.filter(start__gte=total).delete()
-    Part.objects.bulk_create((Part(run=run, start=start) for start in lacking), ignore_conflicts=True, batch_size=500)
+    Part.objects.bulk_create(lacking, ignore_conflicts=True, batch_size=500)
     return sum(stored.values())
 
 
 def claim_part(run: Run, attempt: Attempt) -> Part | None:
     held = Q(holder__status=Job.Status.RUNNING, holder__attempt=F("attempt"))
-    for part in run.parts.exclude(pk__in=run.parts.filter(held)).order_by("start")[:20]:
-        same = Part.objects.filter(pk=part.pk, holder=part.holder_id, attempt=part.attempt)
-        if same.update(holder=attempt.job_id, attempt=attempt.number):
+    free = run.parts.exclude(pk__in=run.parts.filter(held))
+    for part in free.order_by("start")[:20]:
+        unchanged = Part.objects.filter(pk=part.pk, holder=part.holder_id, attempt=part.attempt)
+        claimed = unchanged.update(holder=attempt.job_id, attempt=attempt.number)
+        if claimed:
             return part
     return None

@@ -20,7 +20,8 @@ _KEPT = timedelta(days=1)
 
 def queue_preview(dataset: Dataset, system: str, request: RunRequest, *, foreground: bool = False) -> Job:
     Job.objects.filter(kind="preview", seen_at__lt=timezone.now() - _KEPT).delete()
-    arguments = {"dataset_id": dataset.pk, "system": system, "request": asdict(request.checked(dataset))}
+    checked = request.checked(dataset)
+    arguments = {"dataset_id": dataset.pk, "system": system, "request": asdict(checked)}
     return queue_job(None, kind="preview", arguments=arguments, dispatch=not foreground)
 
 
@@ -28,11 +29,14 @@ def execute(attempt: Attempt, *, dataset_id: int, system: str, request: dict[str
     dataset = Dataset.objects.get(pk=dataset_id)
     attempt.report(stage="Loading the model")
     asked = RunRequest(**request)
-    plan, engine = open_first_engine(asked.plan(dataset), asked)
-    requests = [
-        Request(each.key, each.source, each.answer) for each in dataset.examples.order_by("position")[:EXAMPLES]
-    ]
+    plan = asked.plan(dataset)
+    plan, engine = open_first_engine(plan, asked)
+    examples = dataset.examples.order_by("position")[:EXAMPLES]
+    requests = [Request(each.key, each.source, each.answer) for each in examples]
     attempt.report(stage="Generating", done=0, total=len(requests))
-    results = {each.key: each for batch in engine.generate(requests) for each in batch}
+    results = {}
+    for batch in engine.generate(requests):
+        for result in batch:
+            results[result.key] = result
     outputs = [asdict(results[each.key]) | {"prompt": engine.prompt(each)} for each in requests]
     attempt.report(done=len(requests), result={"plan": asdict(plan), "warnings": plan.warnings, "outputs": outputs})

@@ -26,6 +26,7 @@ from jobs.models import Job
 from jobs.queue import cancel_job, queue_job
 
 _WAIT_SECONDS = 1
+_LIBRARIES = {"transformers": ("torch", "transformers"), "ctranslate2": ("ctranslate2",)}
 
 
 def open_engine(plan: Plan) -> Engine:
@@ -55,7 +56,8 @@ def execute(attempt: Attempt, *, run_id: int) -> None:
     attempt.report(stage="Scoring")
     score_run(run)
     if not run.outputs.exclude(status=Output.Status.FAILED).exists():
-        raise InputError(f"Every example failed: {run.outputs.earliest('pk').error}. Delete the run to try again.")
+        first = run.outputs.earliest("pk")
+        raise InputError(f"Every example failed: {first.error}. Delete the run to try again.")
 
 
 def _dismiss_helpers(run: Run) -> None:
@@ -64,15 +66,14 @@ def _dismiss_helpers(run: Run) -> None:
 
 
 def _lead(attempt: Attempt, run: Run) -> None:
-    attempt.report(stage="Loading the model", done=list_parts(run), total=examples_wanted(run) * run.samples)
+    done = list_parts(run)
+    attempt.report(stage="Loading the model", done=done, total=examples_wanted(run) * run.samples)
     if not run.parts.exists():
         return
-    request = RunRequest(**run.request)
-    plan = Plan.from_json(run.plan) if run.plan else request.plan(run.dataset)
-    plan, engine = (plan, open_engine(plan)) if run.outputs.exists() else open_first_engine(plan, request)
-    libraries = {"transformers": ("torch", "transformers"), "ctranslate2": ("ctranslate2",)}.get(plan.engine, ())
-    run.environment = {"device": engine.device, "eliteplm": __version__, **{name: version(name) for name in libraries}}
-    run.plan, run.warnings = asdict(plan), warnings_for(run, plan)
+    plan, engine = _open_leaders_engine(run)
+    run.environment = _environment(plan, engine)
+    run.plan = asdict(plan)
+    run.warnings = warnings_for(run, plan)
     with attempt.storing(stage="Generating"):
         run.save(update_fields=["plan", "environment", "warnings"])
     # An endpoint has its own limit on requests at once, and a command in the foreground means "here".
@@ -80,10 +81,27 @@ def _lead(attempt: Attempt, run: Run) -> None:
         _ask_for_help(run)
     worker = _Worker(attempt, run, engine)
     while run.parts.exists():
-        if not worker.do_free_parts():
+        found_work = worker.do_free_parts()
+        if not found_work:
             time.sleep(_WAIT_SECONDS)
             attempt.report()
-    attempt.report(done=list_parts(run))
+    done = list_parts(run)
+    attempt.report(done=done)
+
+
+def _open_leaders_engine(run: Run) -> tuple[Plan, Engine]:
+    request = RunRequest(**run.request)
+    plan = Plan.from_json(run.plan) if run.plan else request.plan(run.dataset)
+    if run.outputs.exists():
+        return plan, open_engine(plan)
+    return open_first_engine(plan, request)
+
+
+def _environment(plan: Plan, engine: Engine) -> dict[str, str]:
+    environment = {"device": engine.device, "eliteplm": __version__}
+    for library in _LIBRARIES.get(plan.engine, ()):
+        environment[library] = version(library)
+    return environment
 
 
 def assist(attempt: Attempt, *, run_id: int) -> None:
@@ -104,9 +122,12 @@ def _ask_for_help(run: Run) -> None:
 
 class _Worker:
     def __init__(self, attempt: Attempt, run: Run, engine: Engine) -> None:
-        self._attempt, self._run, self._engine = attempt, run, engine
+        self._attempt = attempt
+        self._run = run
+        self._engine = engine
         self._leader = Job.objects.filter(run=run)
-        self._began, self._done_before = time.monotonic(), self._leader.get().done
+        self._began = time.monotonic()
+        self._done_before = self._leader.get().done
 
     def do_free_parts(self) -> bool:
         """Whether there were any."""
@@ -119,15 +140,12 @@ class _Worker:
     def _do(self, part: Part) -> None:
         run = self._run
         end = min(part.start + part_size(run), examples_wanted(run))
-        examples = {
-            each.key: each
-            for each in run.dataset.examples.filter(position__gte=part.start, position__lt=end).order_by("position")
-        }
-        requests = [
-            Request(key, each.source, each.answer, sample)
-            for key, each in examples.items()
-            for sample in range(run.samples)
-        ]
+        in_part = run.dataset.examples.filter(position__gte=part.start, position__lt=end).order_by("position")
+        examples = {example.key: example for example in in_part}
+        requests = []
+        for example in examples.values():
+            for sample in range(run.samples):
+                requests.append(Request(example.key, example.source, example.answer, sample))
         stored = run.outputs.filter(example__in=examples.values()).values_list("example__key", "sample")
         self._attempt.stop_if_cancelled()
         for batch in self._engine.generate(requests, set(stored)):
@@ -155,7 +173,8 @@ class _Worker:
         if not leader.is_active:
             raise Cancelled
         if leader.done < leader.total:
-            pace = (time.monotonic() - self._began) / max(leader.done - self._done_before, 1)
+            elapsed = time.monotonic() - self._began
+            pace = elapsed / max(leader.done - self._done_before, 1)
             self._leader.update(seconds_left=pace * (leader.total - leader.done))
         if self._attempt.on_progress:
             self._attempt.on_progress({"done": leader.done})
