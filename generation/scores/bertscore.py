@@ -20,12 +20,8 @@ DEFAULT_MODEL = "FacebookAI/roberta-large"
 def queue_bertscore(
     dataset: Dataset, *, model: str = DEFAULT_MODEL, layer: int | None = None, foreground: bool = False
 ) -> Job:
-    if (
-        not Output.objects.filter(run__dataset=dataset)
-        .exclude(run__kind=Run.Kind.REFERENCE)
-        .exclude(example__references=[])
-        .exists()
-    ):
+    outputs = Output.objects.filter(run__dataset=dataset).exclude(run__kind=Run.Kind.REFERENCE)
+    if not outputs.exclude(example__references=[]).exists():
         raise InputError(f"{dataset.name!r} has no outputs with a reference to score yet.")
     arguments = {"dataset_id": dataset.pk, "model": locate_model(model), "layer": layer}
     dataset.bertscore_job = queue_job(
@@ -41,7 +37,8 @@ def execute(attempt: Attempt, *, dataset_id: int, model: str, layer: int | None)
 
     attempt.report(stage="Loading the model", done=0, total=0)
     scorer = BertScorer(model, layer)
-    values, pending = {}, []
+    values = {}
+    pending = []
     for run in Run.objects.filter(dataset=dataset_id).exclude(kind=Run.Kind.REFERENCE):
         stored = run.scores.filter(metric="bertscore", signature=scorer.signature).first()
         values[run] = as_scores(stored).each() if stored else {}
@@ -50,16 +47,17 @@ def execute(attempt: Attempt, *, dataset_id: int, model: str, layer: int | None)
             .order_by("example__position")
             .values_list("example__key", "text", "example__references")
         )
-        pending += [
-            (run, key, text, references) for key, text, references in outputs if references and key not in values[run]
-        ]
+        for key, text, references in outputs:
+            if references and key not in values[run]:
+                pending.append((run, key, text, references))
 
     attempt.report(stage="Scoring", done=0, total=len(pending))
     began = time.monotonic()
     for done, (run, key, text, references) in enumerate(pending, 1):
         values[run][key] = scorer.score(text, references)
         if done % 20 == 0:
-            attempt.report(done=done, seconds_left=(time.monotonic() - began) / done * (len(pending) - done))
+            pace = (time.monotonic() - began) / done
+            attempt.report(done=done, seconds_left=pace * (len(pending) - done))
     with attempt.storing(done=len(pending)):
         for run, own in values.items():
             if own:

@@ -20,27 +20,33 @@ from jobs.queue import queue_job
 
 def score_run(run: Run) -> None:
     """Bring a run's scores up to date, and Gold's beside it. Gold gets only the metrics that need no reference."""
-    if run.kind != Run.Kind.REFERENCE and (gold := run.dataset.runs.filter(kind=Run.Kind.REFERENCE).first()):
-        score_run(gold)
+    if run.kind != Run.Kind.REFERENCE:
+        gold = run.dataset.runs.filter(kind=Run.Kind.REFERENCE).first()
+        if gold:
+            score_run(gold)
     if not _needs_scoring(run):
         return
-    outputs = run.outputs.filter(sample=0).order_by("example__position")
-    rows = outputs.values_list("example__key", "text", "example__references").iterator(500)
-    if run.kind == Run.Kind.REFERENCE:
-        variety = Variety()
-        for key, text, _ in rows:
-            variety.add(key, text)
-        results = variety.scores()
-    else:
-        results = list(score_stream(rows, run.dataset.tokenizer).values())
-    keys = results[-1].keys
+    results = _compute_scores(run)
+    scored = len(results[-1].keys)
     with transaction.atomic():
         # The update comes first, to lock out a second scorer; one with fewer outputs must not win.
-        if Run.objects.filter(pk=run.pk, scored_outputs__lte=len(keys)).update(scored_outputs=len(keys)):
+        is_newest = Run.objects.filter(pk=run.pk, scored_outputs__lte=scored).update(scored_outputs=scored)
+        if is_newest:
             run.scores.filter(metric__in=AUTOMATIC).delete()
             for result in results:
                 store_scores(run, result)
-    run.scored_outputs = len(keys)
+    run.scored_outputs = scored
+
+
+def _compute_scores(run: Run) -> list[Scores]:
+    outputs = run.outputs.filter(sample=0).order_by("example__position")
+    rows = outputs.values_list("example__key", "text", "example__references").iterator(500)
+    if run.kind != Run.Kind.REFERENCE:
+        return list(score_stream(rows, run.dataset.tokenizer).values())
+    variety = Variety()
+    for key, text, _ in rows:
+        variety.add(key, text)
+    return variety.scores()
 
 
 def _needs_scoring(run: Run) -> bool:
@@ -51,8 +57,11 @@ def _needs_scoring(run: Run) -> bool:
 
 def store_scores(run: Run, scores: Scores, *, summary: Mapping[str, Any] | None = None) -> None:
     """`summary` is for scores that are a part of a larger whole."""
-    arrays: dict[str, Any] = {"rows": scores.rows} | ({} if scores.grams is None else {"grams": scores.grams})
-    np.savez_compressed(buffer := io.BytesIO(), **arrays)
+    arrays: dict[str, Any] = {"rows": scores.rows}
+    if scores.grams is not None:
+        arrays["grams"] = scores.grams
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, **arrays)
     Score.objects.update_or_create(
         run=run,
         metric=scores.metric,
@@ -81,17 +90,20 @@ def import_scores(
     *, dataset: Dataset, values: Mapping[tuple[str, str], Mapping[str, float]], replace: bool = False
 ) -> int:
     """Store a user's own metric, given by system and metric. Returns how many values were new or changed."""
-    runs, changed = {run.system: run for run in dataset.runs.select_for_update()}, 0
+    runs = {run.system: run for run in dataset.runs.select_for_update()}
+    changed = 0
     for (system, metric), new in values.items():
         stored = runs[system].scores.filter(metric=metric).first()
         old = as_scores(stored).each() if stored else {}
         different = [key for key in new if old.get(key) != new[key]]
-        if not replace and (clash := next((key for key in different if key in old), None)):
+        clash = next((key for key in different if key in old), None)
+        if clash and not replace:
             raise InputError(
                 f"{system!r} already has another {metric} score for the id {clash!r}. "
                 "Import these under another name, or choose to replace the old ones."
             )
-        store_scores(runs[system], Scores.of_values(metric, "imported; the mean over outputs", old | dict(new)))
+        merged = Scores.of_values(metric, "imported; the mean over outputs", old | dict(new))
+        store_scores(runs[system], merged)
         changed += len(different)
     return changed
 
@@ -104,4 +116,5 @@ def queue_scoring(run: Run) -> None:
 
 def execute(attempt: Attempt, *, run_id: int) -> None:
     attempt.report(stage="Scoring")
-    score_run(Run.objects.get(pk=run_id))
+    run = Run.objects.get(pk=run_id)
+    score_run(run)

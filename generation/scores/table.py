@@ -24,7 +24,9 @@ class DatasetScores:
     @property
     def metrics(self) -> dict[str, Score]:
         """Each metric, with one stored score to speak for it."""
-        some = {metric: score for own in self.scores.values() for metric, score in own.items()}
+        some: dict[str, Score] = {}
+        for own in self.scores.values():
+            some.update(own)
         return {metric: some[metric] for metric in in_metric_order(some)}
 
     @property
@@ -33,66 +35,72 @@ class DatasetScores:
 
     @property
     def notes(self) -> list[str]:
-        notes = [f"{system}: {counts}." for system, counts in self.tallies.items() if counts != Tally(counts.outputs)]
+        notes = []
+        for system, counts in self.tallies.items():
+            if counts != Tally(counts.outputs):
+                notes.append(f"{system}: {counts}.")
         if any(counts.empty or counts.failed for counts in self.tallies.values()):
             notes.append("An empty or failed output scores 0.")
-        if bare := self.dataset.examples.filter(references=[]).count():
-            notes.append(f"Scores leave out {count(bare, 'example')} without a reference.")
+        unreferenced = self.dataset.examples.filter(references=[]).count()
+        if unreferenced:
+            notes.append(f"Scores leave out {count(unreferenced, 'example')} without a reference.")
         if self.tallies and not self.comparable:
             notes.append("The systems cover different numbers of examples, so their scores are not comparable.")
-        notes += [f"{run.system}: {text}" for run in self.runs for text in run.warnings]
-        notes += [score.note for score in self.metrics.values() if score.note]
-        return notes + ([self.dataset.note] if self.dataset.note else [])
+        for run in self.runs:
+            notes.extend(f"{run.system}: {text}" for text in run.warnings)
+        notes.extend(score.note for score in self.metrics.values() if score.note)
+        if self.dataset.note:
+            notes.append(self.dataset.note)
+        return notes
 
     def comparisons(self) -> dict[str, list[Comparison]]:
-        return {
-            metric: compare_scores(
-                {system: as_scores(own[metric]) for system, own in self.scores.items() if metric in own}
-            )
-            for metric in self.metrics
-        }
+        comparisons = {}
+        for metric in self.metrics:
+            by_system = {system: as_scores(own[metric]) for system, own in self.scores.items() if metric in own}
+            comparisons[metric] = compare_scores(by_system)
+        return comparisons
 
     def as_pairs(self) -> Table:
         groups = [(metric, metric_label(metric), found) for metric, found in self.comparisons().items()]
         return pair_table(groups, notes=self.notes)
 
     def as_json(self) -> dict[str, Any]:
+        comparisons: list[dict[str, Any]] = []
+        for metric, found in self.comparisons().items():
+            comparisons.extend({"metric": metric, **each.as_json()} for each in found)
         return {
             "dataset": self.dataset.name,
-            "systems": {
-                system: {
-                    metric: own[metric].summary | {"signature": own[metric].signature}
-                    for metric in in_metric_order(own)
-                }
-                for system, own in self.scores.items()
-            },
-            "comparisons": [
-                {"metric": metric, **each.as_json()} for metric, found in self.comparisons().items() for each in found
-            ],
+            "systems": {system: _summaries(own) for system, own in self.scores.items()},
+            "comparisons": comparisons,
             "counts": {system: asdict(counts) for system, counts in self.tallies.items()},
             "notes": self.notes,
         }
 
     def as_table(self) -> Table:
-        columns = [
-            Column("outputs", "Outputs"),
-            *(Column(metric, metric_label(metric)) for metric in self.metrics),
-        ]
-        rows = [
-            Row(
-                system,
-                {"outputs": self.tallies[system].outputs} | {m: Estimate(**s.summary) for m, s in own.items()},
-            )
-            for system, own in self.scores.items()
-        ]
+        metric_columns = [Column(metric, metric_label(metric)) for metric in self.metrics]
+        rows = []
+        for system, own in self.scores.items():
+            estimates = {metric: Estimate(**score.summary) for metric, score in own.items()}
+            rows.append(Row(system, {"outputs": self.tallies[system].outputs, **estimates}))
+        ranked = []
+        if self.comparable:
+            ranked = [column for column in metric_columns if describe(column.key).ranks]
         return Table(
             caption=f"Automatic scores on {self.dataset.name}, with 95% intervals.",
             heading=Column("system", "System"),
-            columns=columns,
-            rows=mark_best(rows, [each for each in columns[1:] if self.comparable and describe(each.key).ranks]),
+            columns=[Column("outputs", "Outputs"), *metric_columns],
+            rows=mark_best(rows, ranked),
             notes=self.notes,
             signatures={metric_label(metric): score.signature for metric, score in self.metrics.items()},
         )
+
+
+def _summaries(scores: dict[str, Score]) -> dict[str, Any]:
+    summaries = {}
+    for metric in in_metric_order(scores):
+        score = scores[metric]
+        summaries[metric] = score.summary | {"signature": score.signature}
+    return summaries
 
 
 def dataset_scores(dataset: Dataset) -> DatasetScores:
@@ -103,5 +111,8 @@ def dataset_scores(dataset: Dataset) -> DatasetScores:
         scores[score.run_id][score.metric] = score
     tallies = tally(runs)
     return DatasetScores(
-        dataset, {run.system: scores[run.pk] for run in runs}, {run.system: tallies[run.pk] for run in runs}, runs
+        dataset=dataset,
+        scores={run.system: scores[run.pk] for run in runs},
+        tallies={run.system: tallies[run.pk] for run in runs},
+        runs=runs,
     )
