@@ -184,4 +184,5 @@ class Tuning(models.Model):
     @property
     def best(self) -> dict[str, float] | None:
         """The checkpoint that is kept. The untrained model, at step 0, is not one."""
-        return min((each for each in self.losses if each["step"]), key=lambda each: each["validation"], default=None)
+        trained = [point for point in self.losses if point["step"]]
+        return min(trained, key=lambda point: point["validation"], default=None)

@@ -49,27 +49,22 @@ def launch_tuning(
     **options: Any,
 ) -> Tuning:
     """Start fine-tuning, or resume with the same arguments. `options` are those of a `Recipe`."""
-    name, base, recipe = check_name(name, of="model"), locate_model(base), validate(Recipe, options)
-    if "/" in name or "=" in name or name == base:
-        raise InputError("The new model needs a name of its own, without / or =.")
-    in_use = Run.objects.filter(request__model=name).exists() or Tuning.objects.filter(base=name).exists()
-    if (in_use or name == base.rpartition("/")[2]) and not Tuning.objects.filter(name=name).exists():
-        raise InputError(f"{name!r} already stands for another model, which this one would hide. Choose another name.")
+    name = check_name(name, of="model")
+    base = locate_model(base)
+    recipe = validate(Recipe, options)
+    _check_name_is_free(name, base)
     if recipe.prompt:
         check_template(recipe.prompt, has_answers=dataset.has_answers)
-    for each in filter(None, (dataset, validation)):
-        if each.task != dataset.task or each.examples.exclude(references=[])[:2].count() < 2:
-            raise InputError(
-                f"{each.name!r} needs at least two examples with a reference, for the task {dataset.task}."
-            )
-    if validation == dataset:
-        raise InputError("Validate on another data set, or name none to hold out a share of this one.")
+    _check_data(dataset, validation)
     asked = {"base": base, "dataset": dataset, "validation": validation, "recipe": recipe.model_dump()}
-    plan = asdict(plan_base_model(base, dataset, recipe)) if foreground else {}
+    plan = {}
+    if foreground:
+        plan = asdict(plan_base_model(base, dataset, recipe))
     with transaction.atomic():
         tuning, _ = Tuning.objects.select_for_update().get_or_create(name=name, defaults=asked | {"plan": plan})
-        if changed := [key for key, value in asked.items() if getattr(tuning, key) != value]:
-            if tuning.curve or (tuning.job and tuning.job.is_active):
+        changed = [key for key, value in asked.items() if getattr(tuning, key) != value]
+        if changed:
+            if tuning.curve or _is_active(tuning):
                 raise InputError(
                     f"{name!r} was trained with another {changed[0]}. Use the same arguments to resume it, or "
                     f"another name."
@@ -80,8 +75,37 @@ def launch_tuning(
     return tuning
 
 
+def _check_name_is_free(name: str, base: str) -> None:
+    if "/" in name or "=" in name or name == base:
+        raise InputError("The new model needs a name of its own, without / or =.")
+    in_use = Run.objects.filter(request__model=name).exists() or Tuning.objects.filter(base=name).exists()
+    short_base = base.rpartition("/")[2]
+    if (in_use or name == short_base) and not Tuning.objects.filter(name=name).exists():
+        raise InputError(f"{name!r} already stands for another model, which this one would hide. Choose another name.")
+
+
+def _check_data(dataset: Dataset, validation: Dataset | None) -> None:
+    _check_examples(dataset, dataset.task)
+    if validation:
+        _check_examples(validation, dataset.task)
+    if validation == dataset:
+        raise InputError("Validate on another data set, or name none to hold out a share of this one.")
+
+
+def _check_examples(dataset: Dataset, task: str) -> None:
+    with_reference = dataset.examples.exclude(references=[])
+    if dataset.task != task or with_reference[:2].count() < 2:
+        raise InputError(f"{dataset.name!r} needs at least two examples with a reference, for the task {task}.")
+
+
+def _is_active(tuning: Tuning) -> bool:
+    return tuning.job is not None and tuning.job.is_active
+
+
 def resume_tuning(tuning: Tuning, *, foreground: bool = False) -> None:
-    if not tuning.is_ready and (foreground or not (tuning.job and tuning.job.is_active)):
+    if tuning.is_ready:
+        return
+    if foreground or not _is_active(tuning):
         tuning.job = queue_job(tuning.job, kind="train", arguments={"tuning_id": tuning.pk}, dispatch=not foreground)
         tuning.save(update_fields=["job"])
 
@@ -96,16 +120,16 @@ def export_tuning(tuning: Tuning, target: Path) -> None:
 
 
 def delete_tuning(tuning: Tuning) -> None:
-    if tuning.job and tuning.job.is_active:
+    if _is_active(tuning):
         raise InputError(f"{tuning.name!r} is still training. Cancel it first.")
-    if run := Run.objects.filter(request__model=tuning.name).first():
+    run = Run.objects.filter(request__model=tuning.name).first()
+    if run:
         raise InputError(f"The run {run} was made with {tuning.name!r}. Delete that first.")
     folders = [tuning.folder, tuning.folder.with_suffix(".work")]
     try:
         delete_and_record(tuning)
     except ProtectedError as error:
-        raise InputError(
-            f"{tuning.name!r} was evaluated ({error.protected_objects.pop()}). Delete that first."
-        ) from error
+        evaluation = error.protected_objects.pop()
+        raise InputError(f"{tuning.name!r} was evaluated ({evaluation}). Delete that first.") from error
     for folder in folders:
         shutil.rmtree(folder, ignore_errors=True)

@@ -16,21 +16,38 @@ def overlap_warnings(tuning: Tuning, tests: Iterable[Dataset], *, launching: boo
 
     When `launching`, nobody needs telling that the validation set is used for validation.
     """
-    lineage = [tuning]
-    while (base := Tuning.objects.filter(name=lineage[-1].base).first()) and base not in lineage:
-        lineage.append(base)
-    seen = {
-        "training": {source for each in lineage for source in sources_of(each.dataset, each.recipe["limit"])},
-        "validation": {source for each in lineage if each.validation for source in sources_of(each.validation)},
-    }
+    seen = _seen_sources(_lineage(tuning))
     found = []
     for dataset in tests:
-        sources = list(map(fingerprint, dataset.examples.values_list("source", flat=True).iterator()))
+        texts = dataset.examples.values_list("source", flat=True).iterator()
+        sources = [fingerprint(text) for text in texts]
         for part, known in seen.items():
-            obvious = launching and part == "validation" and dataset == tuning.validation
-            if not obvious and (shared := sum(each in known for each in sources)):
+            if launching and part == "validation" and dataset == tuning.validation:
+                continue
+            shared = sum(each in known for each in sources)
+            if shared:
                 found.append(
                     f"{shared:,} of the {dataset.size:,} sources of {dataset.name!r} are in the {part} data of "
                     f"{tuning.name!r}, so its scores there are too good."
                 )
     return found
+
+
+def _lineage(tuning: Tuning) -> list[Tuning]:
+    """The model, and the fine-tuned models beneath it."""
+    lineage = [tuning]
+    while True:
+        base = Tuning.objects.filter(name=lineage[-1].base).first()
+        if base is None or base in lineage:
+            return lineage
+        lineage.append(base)
+
+
+def _seen_sources(tunings: Iterable[Tuning]) -> dict[str, set[bytes]]:
+    training: set[bytes] = set()
+    validation: set[bytes] = set()
+    for tuning in tunings:
+        training |= sources_of(tuning.dataset, tuning.recipe["limit"])
+        if tuning.validation:
+            validation |= sources_of(tuning.validation)
+    return {"training": training, "validation": validation}
