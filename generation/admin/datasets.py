@@ -44,7 +44,8 @@ def upload_outputs(request: HttpRequest, pk: int) -> HttpResponse:
 
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
     dataset = get_object_or_404(Dataset, pk=pk)
-    return stream(export_dataset(dataset), dataset.name, "jsonl", "application/jsonl")
+    lines = export_dataset(dataset)
+    return stream(lines, dataset.name, "jsonl", "application/jsonl")
 
 
 @admin.register(Dataset)

@@ -152,15 +152,22 @@ class LaunchForm(forms.Form):
     def requests(self) -> Requests:
         data = self.cleaned_data
         shared = {name: data[name] for name in ("seed", "engine", "precision", "samples", "shots") if data[name]}
-        shared |= {"settings": parse_settings(data["settings"]), "prompt": data["prompt"].replace("\r\n", "\n")}
-        shared |= {"shots_from": str(data["shots_from"] or ""), "chat": not data["plain"]}
-        return expand_grid([(name, RunRequest(model, **shared)) for name, model in self._systems()], data["grid"])
+        shared["settings"] = parse_settings(data["settings"])
+        shared["prompt"] = data["prompt"].replace("\r\n", "\n")
+        shared["shots_from"] = str(data["shots_from"] or "")
+        shared["chat"] = not data["plain"]
+        requests = [(name, RunRequest(model, **shared)) for name, model in self._systems()]
+        return expand_grid(requests, data["grid"])
 
     def _systems(self) -> list[tuple[str, str]]:
         """Each system's name and its model."""
-        lines = [
-            *self.cleaned_data["suggested"],
-            *filter(str.strip, self.cleaned_data["models"].splitlines()),
-        ]
-        pairs = [line.split("=", 1) if "=" in line.partition("/")[0] else [PurePath(line).name, line] for line in lines]
-        return [(name.strip(), model.strip()) for name, model in pairs]
+        typed = [line for line in self.cleaned_data["models"].splitlines() if line.strip()]
+        return [_name_and_model(line) for line in [*self.cleaned_data["suggested"], *typed]]
+
+
+def _name_and_model(line: str) -> tuple[str, str]:
+    before_any_slash = line.partition("/")[0]  # a later = is part of a folder's name
+    if "=" in before_any_slash:
+        name, model = line.split("=", 1)
+        return name.strip(), model.strip()
+    return PurePath(line).name.strip(), line.strip()

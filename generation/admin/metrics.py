@@ -40,9 +40,8 @@ def bertscore(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("admin:generation_dataset_change", pk)
 
     lead = "BERTScore compares each output with its reference by meaning. It runs a model, in the background."
-    return form_page(
-        request, BertScoreForm(**posted(request)), start, title=f"BERTScore for {dataset}", lead=lead, verb="Compute"
-    )
+    form = BertScoreForm(**posted(request))
+    return form_page(request, form, start, title=f"BERTScore for {dataset}", lead=lead, verb="Compute")
 
 
 def bertscore_status(request: HttpRequest, pk: int) -> HttpResponse:
@@ -51,6 +50,7 @@ def bertscore_status(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def cancel_bertscore(request: HttpRequest, pk: int) -> HttpResponse:
-    if job := get_object_or_404(Dataset, pk=pk).bertscore_job:
-        cancel_job(job)
+    dataset = get_object_or_404(Dataset, pk=pk)
+    if dataset.bertscore_job:
+        cancel_job(dataset.bertscore_job)
     return redirect("admin:generation_dataset_change", pk)

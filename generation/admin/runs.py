@@ -15,7 +15,7 @@ from eliteplm.metrics import metric_label
 from eliteplm.metrics.catalogue import BUILT_IN, DESCRIPTIVE, in_metric_order
 from generation.admin.forms import LaunchForm
 from generation.datasets.outputs import export_outputs, tally
-from generation.models import Dataset, Run
+from generation.models import Dataset, Output, Run
 from generation.runs.launch import launch_batch, resume_run
 from generation.runs.preview import queue_preview
 from generation.scores.storage import as_scores
@@ -32,30 +32,31 @@ def launch(request: HttpRequest) -> HttpResponse:
         messages.info(request, "Import a data set first. Models then write a text for each of its sources.")
         return redirect("admin:generation_dataset_add")
 
-    def show(form: LaunchForm, previews: list[Job]) -> HttpResponse:
-        return page(request, "generation/launch.html", "Generate", context | {"form": form, "previews": previews})
+    template = "generation/launch.html"
+    lead = "Each model writes a text for every source, in the background. Its first run downloads it."
+    context: dict[str, Any] = {"lead": lead, "verb": "Launch"}
 
     def start(form: LaunchForm) -> HttpResponse:
         dataset = form.cleaned_data["dataset"]
         if "preview" in request.POST:
             with transaction.atomic():
-                return show(form, [queue_preview(dataset, *each) for each in form.requests()])
+                previews = [queue_preview(dataset, system, asked) for system, asked in form.requests()]
+                return page(request, template, "Generate", context | {"form": form, "previews": previews})
         launch_batch(dataset=dataset, requests=form.requests(), limit=form.cleaned_data["limit"])
         return redirect("admin:generation_run_batch", dataset.pk)
 
-    lead = "Each model writes a text for every source, in the background. Its first run downloads it."
-    context: dict[str, Any] = {"lead": lead, "verb": "Launch"}
-    return form_page(
-        request, LaunchForm(**posted(request)), start, title="Generate", template="generation/launch.html", **context
-    )
+    form = LaunchForm(**posted(request))
+    return form_page(request, form, start, title="Generate", template=template, **context)
 
 
 def preview(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "generation/_preview.html", {"job": get_object_or_404(Job, pk=pk, kind="preview")})
+    job = get_object_or_404(Job, pk=pk, kind="preview")
+    return render(request, "generation/_preview.html", {"job": job})
 
 
 def _card(run: Run) -> dict[str, Any]:
-    scores = {score.metric: score for score in run.scores.filter(metric__in=_HEADLINE).defer("keys", "statistics")}
+    stored = run.scores.filter(metric__in=_HEADLINE).defer("keys", "statistics")
+    scores = {score.metric: score for score in stored}
     return {
         "run": run,
         "tally": tally([run])[run.pk],
@@ -72,7 +73,8 @@ def batch(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def card(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "generation/_card.html", {"card": _card(get_object_or_404(_RUNS, pk=pk))})
+    run = get_object_or_404(_RUNS, pk=pk)
+    return render(request, "generation/_card.html", {"card": _card(run)})
 
 
 def status(request: HttpRequest, pk: int) -> HttpResponse:
@@ -81,33 +83,41 @@ def status(request: HttpRequest, pk: int) -> HttpResponse:
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(_RUNS, pk=pk)
-    outputs = Paginator(run.outputs.select_related("example").order_by("example__position", "sample"), 20)
-    shown = outputs.get_page(request.GET.get("page"))
+    outputs = run.outputs.select_related("example").order_by("example__position", "sample")
+    shown = Paginator(outputs, 20).get_page(request.GET.get("page"))
+    rows = _with_scores(run, list(shown))
+    context = {"run": run, "card": _card(run), "page": shown, "rows": rows}
+    return page(request, "generation/run.html", str(run), context)
+
+
+def _with_scores(run: Run, outputs: list[Output]) -> list[tuple[Output, list[tuple[str, float]]]]:
+    """Each output, with the label and value of each of its scores. Only a first sample has any."""
     stored = {score.metric: as_scores(score) for score in run.scores.all()}
-    keys = [output.example.key for output in shown]
-    each = {metric_label(metric): stored[metric].only(keys).each() for metric in in_metric_order(stored)}
-    rows = [
-        (output, [(label, values[key]) for label, values in each.items() if key in values and not output.sample])
-        for output, key in zip(shown, keys, strict=True)
-    ]
-    return page(
-        request,
-        "generation/run.html",
-        str(run),
-        {"run": run, "card": _card(run), "page": shown, "rows": rows},
-    )
+    keys = [output.example.key for output in outputs]
+    by_label = {}
+    for metric in in_metric_order(stored):
+        by_label[metric_label(metric)] = stored[metric].only(keys).each()
+    rows = []
+    for output, key in zip(outputs, keys, strict=True):
+        scores = []
+        if output.sample == 0:
+            scores = [(label, values[key]) for label, values in by_label.items() if key in values]
+        rows.append((output, scores))
+    return rows
 
 
 @require_POST
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    if job := get_object_or_404(_RUNS, pk=pk).job:
-        cancel_job(job)
+    run = get_object_or_404(_RUNS, pk=pk)
+    if run.job:
+        cancel_job(run.job)
     return _after_action(request, pk)
 
 
 @require_POST
 def resume(request: HttpRequest, pk: int) -> HttpResponse:
-    resume_run(get_object_or_404(_RUNS, pk=pk))
+    run = get_object_or_404(_RUNS, pk=pk)
+    resume_run(run)
     return _after_action(request, pk)
 
 
@@ -119,7 +129,8 @@ def _after_action(request: HttpRequest, pk: int) -> HttpResponse:
 
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
     run = get_object_or_404(_RUNS, pk=pk)
-    return stream(export_outputs(run.dataset, run.system), str(run), "jsonl", "application/jsonl")
+    lines = export_outputs(run.dataset, run.system)
+    return stream(lines, str(run), "jsonl", "application/jsonl")
 
 
 @admin.register(Run)

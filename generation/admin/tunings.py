@@ -70,8 +70,10 @@ class TuningForm(forms.Form):
 
 def launch(request: HttpRequest) -> HttpResponse:
     def start(form: TuningForm) -> HttpResponse:
-        data = form.cleaned_data | {"prompt": form.cleaned_data["prompt"].replace("\r\n", "\n")}
-        return redirect("admin:generation_tuning_change", launch_tuning(**data).pk)
+        data = dict(form.cleaned_data)
+        data["prompt"] = data["prompt"].replace("\r\n", "\n")
+        tuning = launch_tuning(**data)
+        return redirect("admin:generation_tuning_change", tuning.pk)
 
     arguments = posted(request)
     arguments["initial"] = Recipe().model_dump() | request.GET.dict()
@@ -83,15 +85,18 @@ def launch(request: HttpRequest) -> HttpResponse:
 def _plot(tuning: Tuning) -> str:
     from eliteplm import plotting  # matplotlib takes half a second and 40 MB
 
+    best_step = tuning.best["step"] if tuning.best else None
     with plotting.canvas() as figure:
-        plotting.losses(figure, tuning.curve, tuning.best["step"] if tuning.best else None)
-        return base64.b64encode(plotting.save(figure, "svg")).decode()
+        plotting.losses(figure, tuning.curve, best_step)
+        image = plotting.save(figure, "svg")
+    return base64.b64encode(image).decode()
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     tuning = get_object_or_404(_TUNINGS, pk=pk)
     template = "generation/_tuning.html" if request.headers.get("HX-Request") else "generation/tuning.html"
-    return page(request, template, tuning.name, {"tuning": tuning, "plot": tuning.curve and _plot(tuning)})
+    plot = _plot(tuning) if tuning.curve else None
+    return page(request, template, tuning.name, {"tuning": tuning, "plot": plot})
 
 
 @require_POST
@@ -116,7 +121,8 @@ def as_download(tuning: Tuning) -> FileResponse:
 
 
 def export(request: HttpRequest, pk: int) -> FileResponse:
-    return as_download(get_object_or_404(_TUNINGS, pk=pk, job__status=Job.Status.DONE))
+    tuning = get_object_or_404(_TUNINGS, pk=pk, job__status=Job.Status.DONE)
+    return as_download(tuning)
 
 
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
@@ -127,7 +133,8 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("admin:generation_tuning_changelist")
 
     lead = "Its weights and checkpoints are deleted for good."
-    return form_page(request, forms.Form(**posted(request)), delete, title=f"Delete {tuning}", lead=lead, verb="Delete")
+    form = forms.Form(**posted(request))
+    return form_page(request, form, delete, title=f"Delete {tuning}", lead=lead, verb="Delete")
 
 
 @admin.register(Tuning)
