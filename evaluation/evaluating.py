@@ -9,6 +9,7 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
@@ -31,7 +32,7 @@ from eliteplm.stats.estimate import NOT_APPLICABLE
 from eliteplm.wording import count
 from evaluation.importing import get_data
 from evaluation.launching import check_revision
-from evaluation.models import Evaluation, StoredPrediction, WordList
+from evaluation.models import Evaluation, StoredPrediction, TaskData, WordList
 from generation.model_names import folder_or_name
 from jobs.attempt import Attempt
 from jobs.models import Job
@@ -67,92 +68,133 @@ def execute(attempt: Attempt, *, evaluation_id: int) -> None:
         shutil.rmtree(_stages(), ignore_errors=True)
 
 
+@dataclass(frozen=True)
+class _Start:
+    """When a stage was first reported, and how far it had got."""
+
+    stage: str
+    at: float
+    done: int
+
+    def seconds_left(self, now: float, done: int, total: int) -> float | None:
+        if done <= self.done:
+            return None
+        pace = (now - self.at) / (done - self.done)
+        return pace * (total - done)
+
+
 class _Taking:
     def __init__(self, attempt: Attempt, evaluation: Evaluation) -> None:
-        self.attempt, self.evaluation, self.spec, self.trial = (
-            attempt,
-            evaluation,
-            evaluation.data.spec,
-            evaluation.trial,
-        )
+        self.attempt = attempt
+        self.evaluation = evaluation
+        self.spec = evaluation.data.spec
+        self.trial = evaluation.trial
         self.subject = Subject.named(folder_or_name(evaluation.model), evaluation.revision)
         self.cases = evaluation.data.read(limit=self.trial.limit)
-        self._began, self._reported = ("", 0.0, 0), 0.0
+        self._start = _Start(stage="", at=0.0, done=0)
+        self._reported_at = 0.0
 
     def run(self) -> None:
-        evaluation, subject = self.evaluation, self.subject
+        self._begin()
+        solver = self._solver()
+        predictions = self._predict(solver)
+        self._finish(predictions)
+
+    def _begin(self) -> None:
+        evaluation = self.evaluation
+        subject = self.subject
         check_unchanged(subject.model, subject.revision)
         check_revision(evaluation.system, subject.revision)
-        evaluation.revision, evaluation.family = subject.revision, subject.family
-        evaluation.mode, evaluation.warnings = subject.mode_for(self.spec, self.trial), []
+        evaluation.revision = subject.revision
+        evaluation.family = subject.family
+        evaluation.mode = subject.mode_for(self.spec, self.trial)
+        evaluation.warnings = []
         libraries = {name: version(name) for name in ("torch", "transformers")}
         evaluation.environment = {"device": hardware.device(), "eliteplm": __version__, **libraries}
         with self.attempt.storing():
             evaluation.save(update_fields=["revision", "family", "mode", "environment"])
             if self.trial.trains:
                 evaluation.predictions.all().delete()
-        self._finish(self._predict(self._solver()))
 
     def _report(self, stage: str, done: int, total: int) -> None:
         now = time.monotonic()
-        self._began = self._began if self._began[0] == stage and done >= self._began[2] else (stage, now, done)
-        if now - self._reported > _REPORT_SECONDS:
-            _, began, before = self._began
-            left = (now - began) / (done - before) * (total - done) if done > before else None
-            self.attempt.report(stage=stage, done=done, total=total, seconds_left=left)
-            self._reported = now
+        if stage != self._start.stage or done < self._start.done:
+            self._start = _Start(stage, now, done)
+        if now - self._reported_at > _REPORT_SECONDS:
+            seconds_left = self._start.seconds_left(now, done, total)
+            self.attempt.report(stage=stage, done=done, total=total, seconds_left=seconds_left)
+            self._reported_at = now
 
     def _words(self) -> Collection[str] | None:
-        lists = [set(WordList.objects.get(key=self.trial.vocabulary).words)] if self.trial.vocabulary else []
+        lists = []
+        if self.trial.vocabulary:
+            word_list = WordList.objects.get(key=self.trial.vocabulary)
+            lists.append(set(word_list.words))
         if self.trial.shared_with:
-            lists.append(shared_words([Subject.named(folder_or_name(each)) for each in self.trial.shared_with]))
-        return set.intersection(*lists) if lists else None
+            subjects = [Subject.named(folder_or_name(each)) for each in self.trial.shared_with]
+            lists.append(shared_words(subjects))
+        if not lists:
+            return None
+        return set.intersection(*lists)
 
     def _solver(self) -> Solver:
-        subject, spec, trial, mode = self.subject, self.spec, self.trial, self.evaluation.mode
+        mode = self.evaluation.mode
         if mode == FINE_TUNE:
             return self._fine_tuned()
         if mode == MEMORIZE:
-            solver = Cloze(model := LanguageModel(subject), spec, self._words())
-            self.evaluation.curve = [self._scores_now(solver)]
-            for epoch in learning.memorize(model, trial, self.cases, self._report):
-                self.evaluation.curve += [self._scores_now(solver)] if epoch < trial.epochs_of(1) else []
-            return solver
-        if mode == TUNED and spec.labels and not (subject.names_its_labels or trial.labels):
-            order = ", ".join(label.name for label in spec.labels)
+            return self._memorized()
+        if mode == TUNED and self.spec.labels and not (self.subject.names_its_labels or self.trial.labels):
+            order = ", ".join(label.name for label in self.spec.labels)
             self.evaluation.warnings.append(f"The model does not name its labels, so they are taken to be {order}.")
-        return open_solver(subject, spec, trial, self._words())
+        return open_solver(self.subject, self.spec, self.trial, self._words())
+
+    def _memorized(self) -> Solver:
+        model = LanguageModel(self.subject)
+        solver = Cloze(model, self.spec, self._words())
+        self.evaluation.curve = [self._scores_now(solver)]
+        for epoch in learning.memorize(model, self.trial, self.cases, self._report):
+            if epoch < self.trial.epochs_of(1):  # the last epoch's scores are the evaluation's own
+                self.evaluation.curve.append(self._scores_now(solver))
+        return solver
 
     def _scores_now(self, solver: Solver) -> dict[str, object]:
         predictions: list[Prediction] = []
         for start in range(0, len(self.cases), _BATCH):
             self._report("Testing", start, len(self.cases))
             predictions += solver.predict(self.cases[start : start + _BATCH])
-        return _as_json(score(self.spec, self.cases, dict(enumerate(predictions))))
+        estimates = score(self.spec, self.cases, dict(enumerate(predictions)))
+        return _as_json(estimates)
 
     def _fine_tuned(self) -> Solver:
-        trial, earlier = self.trial, [get_data(name) for name in self.trial.after]
-        training, sources = (
-            self.evaluation.data.read(training=True),
-            [(each.spec, each.read(training=True)) for each in earlier],
-        )
-        seen = {_wording(case) for cases in (training, *(own for _, own in sources)) for case in cases}
-        if shared := sum(_wording(case) in seen for case in self.cases):
+        earlier = [get_data(name) for name in self.trial.after]
+        training = self.evaluation.data.read(training=True)
+        sources = [(each.spec, each.read(training=True)) for each in earlier]
+        seen = {_wording(case) for case in training}
+        for _, cases in sources:
+            seen.update(_wording(case) for case in cases)
+        shared = sum(_wording(case) in seen for case in self.cases)
+        if shared:
             self.evaluation.warnings.append(
                 f"The training data holds {count(shared, 'test case')}, which flatters the score."
             )
-        recipe = trial.model_dump(exclude={"limit", "train_size"})
-        identity = json.dumps([self.subject.revision, recipe, [each.train_digest for each in earlier]])
-        kept_at = _stages() / f"{hashlib.sha256(identity.encode()).hexdigest()}.safetensors"
+        kept_at = self._stage_file(earlier)
         return learning.fine_tune(
-            self.subject, self.spec, trial, training, self._report, sources=sources, kept_at=kept_at
+            self.subject, self.spec, self.trial, training, self._report, sources=sources, kept_at=kept_at
         )
+
+    def _stage_file(self, earlier: Sequence[TaskData]) -> Path:
+        """Where the weights are kept after training on the earlier tasks, for other evaluations that begin alike."""
+        recipe = self.trial.model_dump(exclude={"limit", "train_size"})
+        identity = json.dumps([self.subject.revision, recipe, [each.train_digest for each in earlier]])
+        digest = hashlib.sha256(identity.encode()).hexdigest()
+        return _stages() / f"{digest}.safetensors"
 
     def _predict(self, solver: Solver) -> dict[int, Prediction]:
         predictions = self.evaluation.read()
         for start in range(len(predictions), len(self.cases), _BATCH):
             self._report("Testing", start, len(self.cases))
-            batch = dict(enumerate(solver.predict(self.cases[start : start + _BATCH]), start))
+            predicted = solver.predict(self.cases[start : start + _BATCH])
+            batch = dict(enumerate(predicted, start))
             rows = [
                 StoredPrediction(
                     evaluation=self.evaluation,
@@ -163,22 +205,29 @@ class _Taking:
                 for place, each in batch.items()
             ]
             # What is trained again after a crash makes no lasting progress.
-            with self.attempt.storing(**{} if self.trial.trains else {"crashes": 0}):
+            progress = {} if self.trial.trains else {"crashes": 0}
+            with self.attempt.storing(**progress):
                 StoredPrediction.objects.bulk_create(rows)
             predictions |= batch
         return predictions
 
     def _finish(self, predictions: Mapping[int, Prediction]) -> None:
-        evaluation, spec, cases = self.evaluation, self.spec, self.cases
+        evaluation = self.evaluation
+        spec = self.spec
+        cases = self.cases
+        void = {}
         # A head's scores are no likelihoods of a text, so dividing them by its length would mean nothing.
-        has_head = evaluation.mode in (FINE_TUNE, TUNED) and "accuracy_norm" in spec.scored_by
-        void = {"accuracy_norm": Estimate.undefined(f"{NOT_APPLICABLE}: it is for zero-shot")} if has_head else {}
+        if evaluation.mode in (FINE_TUNE, TUNED) and "accuracy_norm" in spec.scored_by:
+            void["accuracy_norm"] = Estimate.undefined(f"{NOT_APPLICABLE}: it is for zero-shot")
         evaluation.scores = _as_json(score(spec, cases, predictions) | void)
         evaluation.majority = _as_json(majority(spec, cases))
-        evaluation.parts = {name: _as_json(own | void) for name, own in score_parts(spec, cases, predictions).items()}
-        evaluation.curve += [evaluation.scores] if evaluation.mode == MEMORIZE else []
+        parts = score_parts(spec, cases, predictions)
+        evaluation.parts = {name: _as_json(own | void) for name, own in parts.items()}
+        if evaluation.mode == MEMORIZE:
+            evaluation.curve.append(evaluation.scores)
         evaluation.dropped = Counter(each.dropped for each in predictions.values() if each.dropped)
-        if cut := sum(each.cut for each in predictions.values()):
+        cut = sum(each.cut for each in predictions.values())
+        if cut:
             evaluation.warnings.append(f"{count(cut, 'case')} had to be cut to fit.")
         with self.attempt.storing(done=len(cases), total=len(cases)):
             evaluation.save(update_fields=["scores", "majority", "parts", "curve", "dropped", "warnings"])

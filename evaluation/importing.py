@@ -5,7 +5,6 @@ import json
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count as counting
 from pathlib import PurePath
 from typing import Any
 
@@ -34,7 +33,9 @@ GROUPS = ("all", *ABILITIES)
 
 
 def own_spec(file: InputFile) -> TaskSpec:
-    if (spec := read_spec(file)).name in GROUPS or spec != built_in_tasks().get(spec.name, spec):
+    spec = read_spec(file)
+    built_in = built_in_tasks().get(spec.name)
+    if spec.name in GROUPS or (built_in is not None and spec != built_in):
         raise file.error(f"{spec.name!r} is built in. Give your task another name.", "name")
     return spec
 
@@ -47,7 +48,8 @@ def get_spec(name: str) -> TaskSpec:
 
 
 def get_data(name: str) -> TaskData:
-    if found := TaskData.objects.filter(name=name).first():
+    found = TaskData.objects.filter(name=name).first()
+    if found:
         return found
     if name in built_in_tasks():
         raise InputError(f"There is no data for {name} yet. Give its files, or take it from the hub.")
@@ -61,7 +63,10 @@ def stored_data(names: Sequence[str]) -> list[TaskData]:
         group = [each for each in TaskData.objects.all() if name in ("all", each.spec.ability)]
         if name in GROUPS and not group:
             raise InputError(f"There is no data for {name!r} yet. Give the folder that holds it.")
-        found += group or [get_data(name)]
+        if group:
+            found.extend(group)
+        else:
+            found.append(get_data(name))
     return list(dict.fromkeys(found))
 
 
@@ -79,23 +84,36 @@ def read_task(spec: TaskSpec, file: InputFile | None, train: InputFile | None = 
         return Found(spec, test, read_cases(spec, train, train=True))
     if not training or spec.kind == "cloze":
         return Found(spec, test, [])
+    return Found(spec, test, _find_training_cases(spec, file))
+
+
+def _find_training_cases(spec: TaskSpec, file: InputFile | None) -> list[Case]:
     if file is None:
-        return Found(spec, test, read_from_hub(spec, train=True) if spec.hub and spec.hub.train else [])
+        if spec.hub and spec.hub.train:
+            return read_from_hub(spec, train=True)
+        return []
     place = Place(file)
-    files = place.training_files(spec.train, place.files(spec.test)[0])
-    return Found(spec, test, read_files(spec, place, files) if files else [])
+    test_files = place.files(spec.test)
+    files = place.training_files(spec.train, test_files[0])
+    if not files:
+        return []
+    return read_files(spec, place, files)
 
 
 def read_group(group: str, file: InputFile, *, training: bool) -> list[Found]:
     """Every built-in task of an ability, or of all, that has files in a folder."""
     place = Place(file)
-    specs = [each for each in built_in_tasks().values() if group in ("all", each.ability) and place.matching(each.test)]
+    in_group = [spec for spec in built_in_tasks().values() if group in ("all", spec.ability)]
+    specs = [spec for spec in in_group if place.matching(spec.test)]
     if not specs:
         raise file.error("it holds the files of no built-in task, under their usual names. Name the task.")
     found = []
     for spec in specs:
-        test, train = place.matching(spec.test), place.matching(spec.train if training else [])
-        found.append(Found(spec, read_files(spec, place, test), read_files(spec, place, train) if train else []))
+        test_files = place.matching(spec.test)
+        train_files = place.matching(spec.train if training else [])
+        test = read_files(spec, place, test_files)
+        train = read_files(spec, place, train_files) if train_files else []
+        found.append(Found(spec, test, train))
     return found
 
 
@@ -118,19 +136,33 @@ def _discard(data: TaskData) -> None:
 def store(found: Found) -> TaskData:
     """Other cases of a task that is stored already get a name with a number."""
     definition = found.spec.model_dump(mode="json", exclude_defaults=True)
-    digest, train_digest = _digest(definition, found.test), _digest(found.train) if found.train else ""
-    same = TaskData.objects.filter(digest=digest)
-    if data := (same.filter(train_digest=train_digest) if found.train else same).first():
-        return data
+    digest = _digest(definition, found.test)
+    same_test = TaskData.objects.filter(digest=digest)
+    if found.train:
+        train_digest = _digest(found.train)
+        stored = same_test.filter(train_digest=train_digest).first()
+    else:
+        train_digest = ""
+        stored = same_test.first()
+    if stored:
+        return stored
     try:
         with staging(TaskData, _discard) as staged:
-            fields = {"definition": definition, "digest": digest, "size": len(found.test)}
-            fields |= {"train_digest": train_digest, "train_size": len(found.train)}
-            staged.append(new := TaskData.objects.create(name=hidden_name(), staged_at=timezone.now(), **fields))
+            new = TaskData.objects.create(
+                name=hidden_name(),
+                staged_at=timezone.now(),
+                definition=definition,
+                digest=digest,
+                size=len(found.test),
+                train_digest=train_digest,
+                train_size=len(found.train),
+            )
+            staged.append(new)
             _insert(new, found.train, training=True)
-            if (data := same.filter(train_size=0).first()) is None:
+            untrained = same_test.filter(train_size=0).first()
+            if untrained is None:
                 _insert(new, found.test, training=False)
-            return _reveal(new, data)
+            return _reveal(new, untrained)
     except IntegrityError:
         raise InputError(f"Another import stored {found.spec.name} meanwhile. Try again.") from None
 
@@ -139,38 +171,55 @@ def store(found: Found) -> TaskData:
 def _reveal(new: TaskData, untrained: TaskData | None) -> TaskData:
     if untrained:
         new.cases.update(data=untrained)
-        untrained.train_digest, untrained.train_size = new.train_digest, new.train_size
+        untrained.train_digest = new.train_digest
+        untrained.train_size = new.train_size
         untrained.save()
         return untrained
-    taken = set(TaskData.objects.values_list("name", flat=True))
-    names = (new.spec.name if number == 1 else f"{new.spec.name}#{number}" for number in counting(1))
-    new.name, new.staged_at = next(name for name in names if name not in taken), None
+    new.name = _free_name(new.spec.name)
+    new.staged_at = None
     new.save()
     return new
 
 
+def _free_name(task: str) -> str:
+    taken = set(TaskData.objects.values_list("name", flat=True))
+    name = task
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{task}#{number}"
+    return name
+
+
 def describe(data: TaskData) -> str:
-    return f"{data}: {count(data.size, 'test case')}" + (
-        f", {data.train_size:,} for training" if data.train_size else ""
-    )
+    description = f"{data}: {count(data.size, 'test case')}"
+    if data.train_size:
+        description += f", {data.train_size:,} for training"
+    return description
 
 
 def store_words(file: InputFile) -> str:
     """One word on each line. Returns the key that a trial names it by."""
-    lines = (
-        Row(file, f"line {number}", {"": line}).text("").strip() for number, line in enumerate(file.each_line(), 1)
-    )
-    if not (words := sorted(set(lines) - {""})):
+    lines = set()
+    for number, line in enumerate(file.each_line(), 1):
+        row = Row(file, f"line {number}", {"": line})
+        lines.add(row.text("").strip())
+    words = sorted(lines - {""})
+    if not words:
         raise file.error("it holds no word.")
-    key = f"{PurePath(file.name).name[:100]}:{_digest(words)[:16]}"
-    return WordList.objects.get_or_create(key=key, defaults={"words": words})[0].key
+    file_name = PurePath(file.name).name[:100]
+    key = f"{file_name}:{_digest(words)[:16]}"
+    word_list, _ = WordList.objects.get_or_create(key=key, defaults={"words": words})
+    return word_list.key
 
 
 def queue_import(task: str, files: Mapping[str, UploadedFile | None], *, hub: bool = False) -> Job:
     """`files` may hold "file", "train" and "spec"."""
     spec = None
-    if own := files.get("spec"):
-        spec = own_spec(InputFile(own.name or "the spec", own.read()))
+    own = files.get("spec")
+    if own:
+        spec_file = InputFile(own.name or "the spec", own.read())
+        spec = own_spec(spec_file)
     elif task not in GROUPS:
         spec = get_spec(task)
     if hub == bool(files.get("file")):
@@ -180,7 +229,8 @@ def queue_import(task: str, files: Mapping[str, UploadedFile | None], *, hub: bo
     if hub and spec and spec.hub:
         check_hub_name(spec.hub.path)
     upload = keep_files("task", {role: files.get(role) for role in ("file", "train")}, {})
-    arguments = {"upload_id": upload.pk, "group": task, "definition": spec and spec.model_dump(mode="json")}
+    definition = spec.model_dump(mode="json") if spec else None
+    arguments = {"upload_id": upload.pk, "group": task, "definition": definition}
     return queue_job(None, kind="import-tasks", arguments=arguments)
 
 
@@ -189,11 +239,15 @@ def execute(attempt: Attempt, *, upload_id: int, group: str, definition: dict[st
     files = {role: InputFile(name, upload.folder / role) for role, name in upload.names.items()}
     attempt.report(stage="Reading")
     if definition:
-        found = [read_task(TaskSpec.model_validate(definition), files.get("file"), files.get("train"), training=True)]
+        spec = TaskSpec.model_validate(definition)
+        found = [read_task(spec, files.get("file"), files.get("train"), training=True)]
     else:
         found = read_group(group, files["file"], training=True)
     attempt.report(stage="Storing")
-    stored, notes = list(map(store, found)), [note for file in files.values() for note in file.notes]
+    stored = [store(each) for each in found]
+    notes = []
+    for file in files.values():
+        notes.extend(file.notes)
     result = {
         "tasks": [each.name for each in stored],
         "message": "; ".join(map(describe, stored)) + ".",

@@ -23,11 +23,8 @@ def queue_play(*, game: str, model: str, text: str, question: str = "") -> Job:
     if game == "answer" and not question.strip():
         raise InputError("Ask a question about the text.")
     Job.objects.filter(kind="playground", seen_at__lt=timezone.now() - _KEPT).delete()
-    return queue_job(
-        None,
-        kind="playground",
-        arguments={"game": game, "model": locate_model(model), "text": text, "question": question},
-    )
+    arguments = {"game": game, "model": locate_model(model), "text": text, "question": question}
+    return queue_job(None, kind="playground", arguments=arguments)
 
 
 def execute(attempt: Attempt, *, game: str, model: str, text: str, question: str) -> None:
@@ -40,8 +37,10 @@ def execute(attempt: Attempt, *, game: str, model: str, text: str, question: str
             fills = playing.fill_blank(located, text)
             attempt.report(result={"fills": [{"word": word, "probability": chance} for word, chance in fills]})
         elif game == "answer":
-            attempt.report(result={"text": playing.find_answer(located, text, question)})
+            answer = playing.find_answer(located, text, question)
+            attempt.report(result={"text": answer})
         else:
-            attempt.report(result={"text": playing.continue_text(located, text, secrets.randbits(32))})
+            continuation = playing.continue_text(located, text, seed=secrets.randbits(32))
+            attempt.report(result={"text": continuation})
     except (CannotTake, FloatingPointError) as reason:
         raise InputError(f"{model} cannot do that: {reason}.") from reason
