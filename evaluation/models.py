@@ -111,7 +111,8 @@ class Evaluation(models.Model):
 
     @property
     def how(self) -> str:
-        return ", ".join(filter(None, [self.mode or self.trial.mode, self.trial.describe()]))
+        parts = [self.mode or self.trial.mode, self.trial.describe()]
+        return ", ".join(part for part in parts if part)
 
     @property
     def is_finished(self) -> bool:
@@ -119,15 +120,22 @@ class Evaluation(models.Model):
 
     @property
     def estimates(self) -> dict[str, Estimate]:
+        metrics = self.data.spec.scored_by
         if self.unable:
-            return dict.fromkeys(self.data.spec.scored_by, Estimate.undefined(f"{NOT_APPLICABLE}: {self.unable}"))
-        return {metric: Estimate(**self.scores[metric]) for metric in self.data.spec.scored_by if self.scores}
+            return dict.fromkeys(metrics, Estimate.undefined(f"{NOT_APPLICABLE}: {self.unable}"))
+        if not self.scores:
+            return {}
+        return {metric: Estimate(**self.scores[metric]) for metric in metrics}
 
     @property
     def headline(self) -> str:
         metric = self.data.spec.scored_by[0]
         value = self.scores.get(metric, {}).get("value")
-        return NOT_APPLICABLE if self.unable else "" if value is None else f"{LABELS[metric]} {value:.1f}"
+        if self.unable:
+            return NOT_APPLICABLE
+        if value is None:
+            return ""
+        return f"{LABELS[metric]} {value:.1f}"
 
     def read(self) -> dict[int, Prediction]:
         rows = self.predictions.order_by("position").values_list("position", "content")

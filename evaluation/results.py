@@ -1,6 +1,6 @@
 """One evaluation, or those of one task, as JSON and as tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from django.urls import reverse
@@ -41,56 +41,90 @@ def notes_on(evaluation: Evaluation) -> list[str]:
     notes = [f"{who}: {text}" for text in evaluation.warnings]
     if evaluation.unable:
         notes.append(f"{who} is n/a: {evaluation.unable}.")
-    if dropped := evaluation.dropped:
-        total, reasons = evaluation.trial.limit or evaluation.data.size, [f"{n:,} {why}" for why, n in dropped.items()]
+    dropped = evaluation.dropped
+    if dropped:
+        total = evaluation.trial.limit or evaluation.data.size
+        reasons = [f"{number:,} {why}" for why, number in dropped.items()]
         notes.append(f"{who} dropped {sum(dropped.values()):,} of {count(total, 'fact')}: {listing(reasons)}.")
     return notes
 
 
 def score_table(evaluations: Sequence[Evaluation], *, parts: bool = False, links: bool = False) -> Table:
     """A row for each evaluation, and for the majority baseline of each task that has one."""
-    metrics = dict.fromkeys(metric for each in evaluations for metric in each.data.spec.scored_by)
-    rows, baselines = [], {}
+    metrics: list[str] = []
+    rows = []
+    baselines = {}
+    notes = []
     for each in evaluations:
-        pages = dict.fromkeys(each.estimates if links else (), page_of(each))
-        rows.append(
-            Row(
-                each.data.name, {"system": each.system, "how": each.how, **each.estimates}, each.data.title, links=pages
-            )
-        )
-        more = [(name, own) for name, own in sorted(each.parts.items()) if parts]
-        more += [(f"after {count(epoch, 'epoch')}", own) for epoch, own in enumerate(each.curve) if parts]
-        for name, own in more:
-            cells = {metric: Estimate(**value) for metric, value in own.items()}
-            rows.append(Row(each.data.name, {"system": each.system, "how": name, **cells}, each.data.title))
+        metrics.extend(each.data.spec.scored_by)
+        rows.append(_main_row(each, links=links))
+        if parts:
+            rows.extend(_part_rows(each))
         if each.majority:
-            cells = {metric: Estimate(**value) for metric, value in each.majority.items()}
             how = f"first {each.trial.limit}" if each.trial.limit else ""
-            baselines[each.data_id, how] = Row(
-                each.data.name, {"system": "majority", "how": how, **cells}, each.data.title
-            )
+            baselines[each.data_id, how] = _stored_row(each.data, "majority", how, each.majority)
+        notes.extend(notes_on(each))
+    metric_columns = [Column(metric, LABELS[metric], 1) for metric in dict.fromkeys(metrics)]
     return Table(
         caption="Scores from 0 to 100, with 95% intervals over the test cases.",
         heading=Column("task", "Task"),
-        columns=[Column("system", "Model"), Column("how", "How"), *(Column(key, LABELS[key], 1) for key in metrics)],
+        columns=[Column("system", "Model"), Column("how", "How"), *metric_columns],
         rows=[*rows, *baselines.values()],
-        notes=list(dict.fromkeys(note for each in evaluations for note in notes_on(each))),
+        notes=list(dict.fromkeys(notes)),
     )
+
+
+def _main_row(evaluation: Evaluation, *, links: bool) -> Row:
+    data = evaluation.data
+    estimates = evaluation.estimates
+    pages = dict.fromkeys(estimates, page_of(evaluation)) if links else {}
+    return Row(data.name, {"system": evaluation.system, "how": evaluation.how, **estimates}, data.title, links=pages)
+
+
+def _part_rows(evaluation: Evaluation) -> Iterator[Row]:
+    for name, scores in sorted(evaluation.parts.items()):
+        yield _stored_row(evaluation.data, evaluation.system, name, scores)
+    for epoch, scores in enumerate(evaluation.curve):
+        yield _stored_row(evaluation.data, evaluation.system, f"after {count(epoch, 'epoch')}", scores)
+
+
+def _stored_row(data: TaskData, system: str, how: str, scores: Mapping[str, Any]) -> Row:
+    estimates = {metric: Estimate(**value) for metric, value in scores.items()}
+    return Row(data.name, {"system": system, "how": how, **estimates}, data.title)
 
 
 def comparison_table(data: TaskData, evaluations: Sequence[Evaluation]) -> Table:
     """Paired tests of the headline score between the latest plain evaluations, on the cases that all have scored."""
-    plain = [each for each in evaluations if each.scores and not each.trial.describe("vocabulary", "shared_with")]
-    latest = {f"{each.system} ({each.how})": each.read() for each in plain[-_MOST_COMPARED:] if len(plain) > 1}
-    cases, metric = data.read() if latest else [], data.spec.scored_by[0]
-    left_out = {place for own in latest.values() for place, each in own.items() if each.dropped and "p_at" in metric}
-    found = {
-        name: statistics(data.spec, cases, {place: each for place, each in own.items() if place not in left_out})
-        for name, own in latest.items()
-    }
-    tested = compare({name: own[metric] for name, own in found.items() if metric in own}, list(latest))
-    notes = [f"Only the {len(cases) - len(left_out):,} facts that no model dropped are compared."] * bool(left_out)
+    latest = _latest_predictions(evaluations)
+    cases = data.read() if latest else []
+    metric = data.spec.scored_by[0]
+    left_out = _dropped_by_any(latest.values()) if "p_at" in metric else set()
+    compared = {}
+    for name, predictions in latest.items():
+        kept = {place: each for place, each in predictions.items() if place not in left_out}
+        found = statistics(data.spec, cases, kept)
+        if metric in found:
+            compared[name] = found[metric]
+    tested = compare(compared, list(latest))
+    notes = []
+    if left_out:
+        notes.append(f"Only the {len(cases) - len(left_out):,} facts that no model dropped are compared.")
     return pair_table([(metric, LABELS[metric], tested)], notes=notes)
+
+
+def _latest_predictions(evaluations: Sequence[Evaluation]) -> dict[str, dict[int, Prediction]]:
+    """Those of the latest plain evaluations, by name. There are none unless two can be compared."""
+    plain = [each for each in evaluations if each.scores and not each.trial.describe("vocabulary", "shared_with")]
+    if len(plain) < 2:
+        return {}
+    return {f"{each.system} ({each.how})": each.read() for each in plain[-_MOST_COMPARED:]}
+
+
+def _dropped_by_any(systems: Iterable[Mapping[int, Prediction]]) -> set[int]:
+    dropped: set[int] = set()
+    for predictions in systems:
+        dropped.update(place for place, each in predictions.items() if each.dropped)
+    return dropped
 
 
 def prediction_record(case: Case, prediction: Prediction, is_right: bool | None) -> dict[str, Any]:
@@ -99,7 +133,8 @@ def prediction_record(case: Case, prediction: Prediction, is_right: bool | None)
 
 
 def records(evaluation: Evaluation, predictions: Sequence[Any]) -> list[dict[str, Any]]:
-    rows = evaluation.data.cases.filter(is_training=False, position__in=[each.position for each in predictions])
+    positions = [each.position for each in predictions]
+    rows = evaluation.data.cases.filter(is_training=False, position__in=positions)
     cases = dict(rows.values_list("position", "content"))
     return [
         prediction_record(Case(**cases[each.position]), Prediction(**each.content), each.is_right)
