@@ -34,11 +34,13 @@ def launch(request: HttpRequest) -> HttpResponse:
         return redirect("admin:evaluation_taskdata_add")
 
     def start(form: SuiteForm) -> HttpResponse:
-        launched = launch_suite(form.suite())
+        suite = form.suite()
+        launched = launch_suite(suite)
         waiting = sum(not each.is_finished for each in launched)
-        messages.success(
-            request, f"Launched {count(waiting, 'evaluation')}." if waiting else "All of that is done already."
-        )
+        if waiting:
+            messages.success(request, f"Launched {count(waiting, 'evaluation')}.")
+        else:
+            messages.success(request, "All of that is done already.")
         return redirect("admin:evaluation_evaluation_profile")
 
     arguments = posted(request)
@@ -53,14 +55,19 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     if request.headers.get("HX-Request"):
         return job_status(request, evaluation.job)
     show = request.GET.get("show", "")
-    chosen = evaluation.predictions.filter(**_SHOWN.get(show, _SHOWN[""])[1]).order_by("position")
+    _, filters = _SHOWN.get(show, _SHOWN[""])
+    chosen = evaluation.predictions.filter(**filters).order_by("position")
     shown = Paginator(chosen, 20).get_page(request.GET.get("page"))
+    scores = None
+    if evaluation.scores:
+        scores = score_table([evaluation], parts=True).without_heading()
+    labels = {key: label for key, (label, _) in _SHOWN.items()}
     context = {
         "evaluation": evaluation,
         "job": evaluation.job,
         "poll": request.path,
-        "scores": evaluation.scores and score_table([evaluation], parts=True).without_heading(),
-        "boxes": [{"name": "show", "labels": {key: label for key, (label, _) in _SHOWN.items()}, "value": show}],
+        "scores": scores,
+        "boxes": [{"name": "show", "labels": labels, "value": show}],
         "page": shown,
         "predictions": records(evaluation, list(shown)),
     }
@@ -87,7 +94,8 @@ def cancel_all(request: HttpRequest) -> HttpResponse:
 
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
     evaluation = get_object_or_404(_EVALUATIONS, pk=pk)
-    return stream(export_predictions(evaluation), str(evaluation), "jsonl", "application/jsonl")
+    lines = export_predictions(evaluation)
+    return stream(lines, str(evaluation), "jsonl", "application/jsonl")
 
 
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
@@ -98,9 +106,8 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("admin:evaluation_evaluation_changelist")
 
     lead = "Its scores and predictions are deleted for good."
-    return form_page(
-        request, forms.Form(**posted(request)), delete, title=f"Delete {evaluation}", lead=lead, verb="Delete"
-    )
+    form = forms.Form(**posted(request))
+    return form_page(request, form, delete, title=f"Delete {evaluation}", lead=lead, verb="Delete")
 
 
 @admin.register(Evaluation)

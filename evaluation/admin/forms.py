@@ -1,5 +1,6 @@
 """Forms for importing a task, launching a suite, and the playground."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -22,20 +23,30 @@ _MODES = {
 }
 
 
-def _by_ability(tasks: list[tuple[str, str, str]]) -> list[tuple[str, list[tuple[str, str]]]]:
-    groups = [(title, [task[1:] for task in tasks if task[0] == key]) for key, title in ABILITIES.items()]
-    return [group for group in groups if group[1]]
+def _by_ability(tasks: Sequence[tuple[str, str, str]]) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Choices under a heading for each ability. A task is its ability, its name and its title."""
+    groups = []
+    for key, heading in ABILITIES.items():
+        choices = [(name, title) for ability, name, title in tasks if ability == key]
+        if choices:
+            groups.append((heading, choices))
+    return groups
+
+
+def _built_in_choices() -> list[tuple[str, Any]]:
+    tasks = [(each.ability, each.name, each.title) for each in built_in_tasks().values()]
+    return [("all", "Every task whose files are in the zip"), *_by_ability(tasks)]
+
+
+def _stored_choices() -> list[tuple[str, Any]]:
+    tasks = [(each.spec.ability, each.name, each.title) for each in TaskData.objects.all()]
+    return _by_ability(tasks)
 
 
 class ImportForm(forms.Form):
     advanced = ("train", "spec")
 
-    task = forms.ChoiceField(
-        choices=lambda: [
-            ("all", "Every task whose files are in the zip"),
-            *_by_ability([(each.ability, each.name, each.title) for each in built_in_tasks().values()]),
-        ]
-    )
+    task = forms.ChoiceField(choices=_built_in_choices)
     file = forms.FileField(
         required=False,
         help_text="The task's test or validation file as its authors publish it, or a zip of its folder.",
@@ -65,7 +76,7 @@ class SuiteForm(forms.Form):
     )
     tasks = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple({"class": "ep-groups"}),
-        choices=lambda: _by_ability([(each.spec.ability, each.name, each.title) for each in TaskData.objects.all()]),
+        choices=_stored_choices,
     )
     mode = forms.ChoiceField(label="How", choices=_MODES, initial="auto", widget=forms.RadioSelect)
     limit = _number("Only the first so many test cases", "limit")
@@ -89,20 +100,33 @@ class SuiteForm(forms.Form):
     seed = _number("First seed", "seed")
 
     def suite(self) -> Suite:
-        given, systems = self.cleaned_data, []
-        for name, _, model in (line.rpartition("=") for line in given["models"].splitlines() if line.strip()):
-            systems.append((name.strip() or PurePath(model.strip()).name, model))
-        words = given["vocabulary"] and store_words(as_input(given["vocabulary"]))
+        given = self.cleaned_data
+        options = {key: given[key] for key in _OPTIONS}
+        options["vocabulary"] = None
+        if given["vocabulary"]:
+            file = as_input(given["vocabulary"])
+            options["vocabulary"] = store_words(file)
+        options["labels"] = parse_list(given["labels"])
         return Suite(
-            list(TaskData.objects.filter(name__in=given["tasks"])),
-            systems,
-            {key: given[key] for key in _OPTIONS} | {"labels": parse_list(given["labels"]), "vocabulary": words},
-            parse_sizes(given["train_sizes"]),
-            given["seeds"] or 1,
-            parse_sources(given["after"]),
-            given["floor"],
-            given["common"],
+            data=list(TaskData.objects.filter(name__in=given["tasks"])),
+            systems=self._systems(),
+            options=options,
+            train_sizes=parse_sizes(given["train_sizes"]),
+            seeds=given["seeds"] or 1,
+            sources=parse_sources(given["after"]),
+            floor=given["floor"],
+            common_vocabulary=given["common"],
         )
+
+    def _systems(self) -> list[tuple[str, str]]:
+        """Each system's name and its model."""
+        systems = []
+        for line in self.cleaned_data["models"].splitlines():
+            if line.strip():
+                given_name, _, model = line.rpartition("=")
+                name = given_name.strip() or PurePath(model.strip()).name
+                systems.append((name, model))
+        return systems
 
 
 class PlayForm(forms.Form):
@@ -114,6 +138,7 @@ class PlayForm(forms.Form):
         super().__init__(**options)
         if game != "answer":
             del self.fields["question"]
-        self.fields["text"].help_text = "In any language that the model knows." + " Write [MASK] for the blank." * (
-            game == "fill"
-        )
+        help_text = "In any language that the model knows."
+        if game == "fill":
+            help_text += " Write [MASK] for the blank."
+        self.fields["text"].help_text = help_text

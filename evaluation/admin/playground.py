@@ -20,17 +20,24 @@ _EXAMPLES = {
 
 
 def play(request: HttpRequest) -> HttpResponse:
-    if (game := request.GET.get("game", "fill")) not in GAMES:
+    game = request.GET.get("game", "fill")
+    if game not in GAMES:
         raise Http404
-    template, context = "evaluation/playground.html", {"games": GAMES, "game": game, "verb": "Ask the model"}
+    template = "evaluation/playground.html"
+    context = {"games": GAMES, "game": game, "verb": "Ask the model"}
 
     def ask(form: PlayForm) -> HttpResponse:
-        job = queue_play(game=game, **form.cleaned_data | {"text": form.cleaned_data["text"].replace("\r\n", "\n")})
+        data = dict(form.cleaned_data)
+        data["text"] = data["text"].replace("\r\n", "\n")
+        job = queue_play(game=game, **data)
         return page(request, template, "Playground", context | {"form": form, "job": job})
 
-    form = PlayForm(game, **posted(request) | {"initial": _EXAMPLES[game]})
+    arguments = posted(request)
+    arguments["initial"] = _EXAMPLES[game]
+    form = PlayForm(game, **arguments)
     return form_page(request, form, ask, title="Playground", template=template, **context)
 
 
 def result(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "evaluation/_played.html", {"job": get_object_or_404(Job, pk=pk, kind="playground")})
+    job = get_object_or_404(Job, pk=pk, kind="playground")
+    return render(request, "evaluation/_played.html", {"job": job})

@@ -16,7 +16,8 @@ from workbench.pages import PagesAdmin, form_page, job_status, page, posted
 def upload(request: HttpRequest) -> HttpResponse:
     def start(form: ImportForm) -> HttpResponse:
         given = form.cleaned_data
-        return redirect("admin:evaluation_taskdata_importing", queue_import(given["task"], given, hub=given["hub"]).pk)
+        job = queue_import(given["task"], given, hub=given["hub"])
+        return redirect("admin:evaluation_taskdata_importing", job.pk)
 
     lead = "Bring the data of a test of memory, comprehension or reasoning. Models can then be evaluated on it."
     return form_page(request, ImportForm(**posted(request)), start, title="Import a task", lead=lead, verb="Import")
