@@ -19,19 +19,23 @@ def fill_blank(model: str, text: str) -> list[tuple[str, float]]:
     """The five likeliest words for the one [MASK], with their probabilities."""
     language = LanguageModel(Subject.named(model))
     before, _, after = text.partition(MASK)
-    [(_, result)] = language.read([language.blank(before, after, [language.subject.pad])])
+    reading = language.blank(before, after, [language.subject.pad])
+    [(_, result)] = language.read([reading])
     return top_words(language, result[0])
 
 
 def find_answer(model: str, passage: str, question: str) -> str:
-    solver = open_solver(Subject.named(model), built_in_tasks()["squad"], Trial())
-    return solver.predict([Case("", passage, question)])[0].answer
+    subject = Subject.named(model)
+    solver = open_solver(subject, built_in_tasks()["squad"], Trial())
+    predictions = solver.predict([Case("", passage, question)])
+    return predictions[0].answer
 
 
 def continue_text(model: str, text: str, seed: int) -> str:
     settings = {"max_new_tokens": _CONTINUATION_TOKENS, "min_new_tokens": 1}
     plan = plan_run(task="story-generation", model=model, prompt="{source}", settings=settings, seed=seed)
-    [[result]] = load_engine(plan).generate([Request("", text)])
+    engine = load_engine(plan)
+    [[result]] = engine.generate([Request("", text)])
     if result.error:
         raise InputError(f"{model} failed: {result.error}.")
     return result.text

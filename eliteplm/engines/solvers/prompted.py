@@ -20,7 +20,8 @@ _ANSWER_TOKENS = 24
 
 class Likeliest:
     def __init__(self, model: LanguageModel, spec: TaskSpec) -> None:
-        self._model, self._spec = model, spec
+        self._model = model
+        self._spec = spec
         self._points = list(range(spec.scale[0], spec.scale[1] + 1))
 
     def _endings(self, case: Case) -> list[str]:
@@ -29,25 +30,38 @@ class Likeliest:
         return case.options or [label.word or label.name for label in self._spec.labels]
 
     def predict(self, cases: Sequence[Case]) -> list[Prediction]:
-        scores, readings, owners = [[0.0] * len(self._endings(case)) for case in cases], [], []
+        scores = []
+        readings = []
+        owners = []  # for each reading, the place of its case and the number of its ending
         for place, case in enumerate(cases):
-            context = self._spec.prompt_for(case.text, "" if case.choices and MASK in case.pair else case.pair)
-            for number, ending in enumerate(self._endings(case)):
-                readings += (own := self._model.continuation(context, ending))
-                owners += [(place, number)] * len(own)
+            context = self._context(case)
+            endings = self._endings(case)
+            scores.append([0.0 for _ in endings])
+            for number, ending in enumerate(endings):
+                for reading in self._model.continuation(context, ending):
+                    readings.append(reading)
+                    owners.append((place, number))
         for at, result in self._model.read(readings):
             place, number = owners[at]
             scores[place][number] += float(chances_of(readings[at], result).sum())
         cut = {place for (place, _), reading in zip(owners, readings, strict=True) if reading.cut}
-        return [
-            Prediction(self._answer(case, own), own, cut=place in cut)
-            for place, (case, own) in enumerate(zip(cases, scores, strict=True))
-        ]
+        predictions = []
+        for place, case in enumerate(cases):
+            answer = self._answer(case, scores[place])
+            predictions.append(Prediction(answer, scores[place], cut=place in cut))
+        return predictions
+
+    def _context(self, case: Case) -> str:
+        if case.choices and MASK in case.pair:
+            return self._spec.prompt_for(case.text, "")
+        return self._spec.prompt_for(case.text, case.pair)
 
     def _answer(self, case: Case, scores: list[float]) -> str:
         if self._spec.kind == "regression":
-            return repr(float(special.softmax(scores) @ np.array(self._points)))
-        return (case.choices or [label.name for label in self._spec.labels])[int(np.argmax(scores))]
+            expected = special.softmax(scores) @ np.array(self._points)
+            return repr(float(expected))
+        answers = case.choices or [label.name for label in self._spec.labels]
+        return answers[int(np.argmax(scores))]
 
 
 class Written:
@@ -56,7 +70,7 @@ class Written:
     def __init__(self, subject: Subject, spec: TaskSpec) -> None:
         if subject.family == MASKED or subject.head:
             raise CannotTake("it cannot write an answer, and has no head that finds one; fine-tune it")
-        hint = f' If the text does not say, answer "{_NO_ANSWER}".' * spec.unanswerable
+        hint = f' If the text does not say, answer "{_NO_ANSWER}".' if spec.unanswerable else ""
         usual = f"{{text}}\nQuestion: {{pair}}{hint}\nAnswer:"
         template = (spec.prompt or usual).replace("{text}", "{source}").replace("{pair}", "{answer}")
         settings = {"num_beams": 1, "max_new_tokens": _ANSWER_TOKENS}
@@ -69,13 +83,18 @@ class Written:
             engine="transformers",
             precision="float32",
         )
-        self._engine, self._spec = load_engine(plan), spec
+        self._engine = load_engine(plan)
+        self._spec = spec
 
     def predict(self, cases: Sequence[Case]) -> list[Prediction]:
         requests = [Request(str(place), case.text, case.pair) for place, case in enumerate(cases)]
-        results = {each.key: each for batch in self._engine.generate(requests) for each in batch}
+        results = {}
+        for batch in self._engine.generate(requests):
+            for result in batch:
+                results[result.key] = result
         predictions = []
-        for result in (results[each.key] for each in requests):
+        for request in requests:
+            result = results[request.key]
             if result.error:
                 raise FloatingPointError(result.error)
             declines = self._spec.unanswerable and result.text.lower().strip(' ."') == _NO_ANSWER
