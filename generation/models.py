@@ -12,9 +12,14 @@ from jobs.models import Job
 from workbench.staging import Visible
 
 
+def task_choices() -> list[tuple[str, str]]:
+    """A function, so that a new task needs no migration."""
+    return [(task.key, task.label) for task in TASKS.values()]
+
+
 class Dataset(models.Model):
     name = models.CharField(max_length=MAX_LENGTH, unique=True)
-    task = models.CharField(max_length=40, choices=[(task.key, task.label) for task in TASKS.values()])
+    task = models.CharField(max_length=40, choices=task_choices)
     note = models.TextField(blank=True, help_text="Where the texts come from. Reports repeat it.")
     size = models.PositiveIntegerField("examples")
     has_answers = models.BooleanField(default=False)

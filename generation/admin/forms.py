@@ -9,8 +9,7 @@ from eliteplm.decoding import parse_settings
 from eliteplm.engines import ENGINES, PRECISIONS
 from eliteplm.names import MAX_LENGTH
 from eliteplm.readers.columnar import PRESETS
-from eliteplm.tasks import TASKS
-from generation.models import Dataset, Tuning
+from generation.models import Dataset, Tuning, task_choices
 from generation.runs.launch import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid
 from jobs.models import Job
 from workbench.pages import PairsField
@@ -32,7 +31,7 @@ class DatasetForm(forms.Form):
     advanced = ("hub", "split", "config", "note")
 
     name = forms.CharField(max_length=MAX_LENGTH)
-    task = forms.ChoiceField(choices=[(task.key, task.label) for task in TASKS.values()])
+    task = forms.ChoiceField(choices=task_choices)
     file = forms.FileField(
         required=False,
         help_text=f"{TABLES}; SQuAD's JSON; a zip of .story files; or plain text with one source on each line. "
