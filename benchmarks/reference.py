@@ -15,6 +15,14 @@ def reference_data():
     return Path(folder)
 
 
+def check_out(commit, folder):
+    """This repository's files at a commit, in a new folder."""
+    folder.mkdir()
+    archive = subprocess.run(["git", "archive", commit], cwd=Path(__file__).parents[1], capture_output=True, check=True)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    return folder
+
+
 def timed(action, *arguments):
     began = time.perf_counter()
     result = action(*arguments)

@@ -14,6 +14,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from benchmarks.reference import check_out
 from tests.releases.stand_ins import StandIns
 
 HERE = Path(__file__).parent
@@ -52,9 +53,7 @@ def make(name, commit):
     target = HERE / name
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
-        (scratch / "code").mkdir()
-        archive = subprocess.run(["git", "archive", commit], cwd=HERE.parents[1], capture_output=True, check=True)
-        subprocess.run(["tar", "-x", "-C", scratch / "code"], input=archive.stdout, check=True)
+        check_out(commit, scratch / "code")
         run_in_release(scratch, target / "populate.py")
         for old in target.iterdir():
             if old.is_dir():
