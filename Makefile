@@ -5,7 +5,7 @@ BIN := .venv/bin
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=worksteal
 READY := .venv/.ready
 
-.PHONY: demo test test-full lint lock
+.PHONY: demo test test-full lint lock screenshots
 
 .DEFAULT_GOAL := $(READY)
 
@@ -28,6 +28,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+screenshots: $(READY)
+	$(BIN)/python -m docs.screenshots
 
 $(READY): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ElitePLM needs Python 3.11 or later. Try: make PYTHON=python3.12")'
