@@ -3,16 +3,16 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from eliteplm_site.api import abilities, studies, texts
+from eliteplm_site.api import abilities, datasets, jobs, runs, studies, tunings
 from eliteplm_site.api.conventions import no_route
 
 _router = SimpleRouter()
 _RESOURCES = {
-    "datasets": texts.Datasets,
-    "outputs": texts.Outputs,
-    "runs": texts.Runs,
-    "models": texts.Models,
-    "jobs": texts.Jobs,
+    "datasets": datasets.Datasets,
+    "outputs": datasets.Outputs,
+    "runs": runs.Runs,
+    "models": tunings.Models,
+    "jobs": jobs.Jobs,
     "studies": studies.Studies,
     "tasks": abilities.Tasks,
     "evaluations": abilities.Evaluations,

@@ -1,0 +1,97 @@
+"""Data sets, and the texts that systems wrote for them."""
+
+from django.http import HttpResponseBase
+from django_filters import CharFilter, FilterSet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from eliteplm_site.api import inputs, shapes
+from eliteplm_site.api.base import (
+    Deletable,
+    Resource,
+    accepted,
+    gives_a_file,
+    importing,
+    starts_a_job,
+    table_file,
+    takes_a_file,
+)
+from generation.datasets.examples import export_dataset
+from generation.models import Dataset, Output
+from generation.scores.bertscore import queue_bertscore
+from generation.scores.table import dataset_scores
+from workbench.pages import stream
+
+
+class Datasets(Deletable, Resource):
+    """Sources with their references."""
+
+    subject, queryset, serializer_class = "generation.dataset", Dataset.objects.all(), shapes.DatasetSerializer
+    filterset_fields = ["name", "task"]
+
+    @takes_a_file(inputs.DatasetUpload)
+    def create(self, request: Request) -> Response:
+        """Import a data set. The job's result holds its id."""
+        return importing(request, "dataset", inputs.DatasetUpload)
+
+    @extend_schema(responses=shapes.ExampleSerializer(many=True), filters=False)
+    @action(detail=True)
+    def examples(self, request: Request, pk: str) -> Response:
+        return self.page_of(self.get_object().examples.order_by("position"), shapes.ExampleSerializer)
+
+    @gives_a_file()
+    @action(detail=True)
+    def export(self, request: Request, pk: str) -> HttpResponseBase:
+        """The data set as JSON Lines."""
+        dataset = self.get_object()
+        return stream(export_dataset(dataset), dataset.name, "jsonl", "application/jsonl")
+
+    @takes_a_file(inputs.OutputsUpload)
+    @action(detail=True, methods=["post"])
+    def outputs(self, request: Request, pk: str) -> Response:
+        """Import texts that were written elsewhere. Each system's run then has a job that scores it."""
+        return importing(request, "outputs", inputs.OutputsUpload, dataset=self.get_object().name)
+
+    @gives_a_file(inputs.TableQuery)
+    @action(detail=True)
+    def scores(self, request: Request, pk: str) -> HttpResponseBase:
+        """Every scored system's metrics, as `eliteplm score` gives them, once the runs' jobs are done."""
+        scores, kind = dataset_scores(self.get_object()), inputs.TableQuery.of(request.query_params)["format"]
+        if kind == "json":
+            return Response(scores.as_json())
+        return table_file(scores.as_table(), "scores", kind, about=f"the scores on “{scores.dataset}”")
+
+    @takes_a_file(inputs.ScoresUpload)
+    @scores.mapping.post
+    def import_scores(self, request: Request, pk: str) -> Response:
+        """Import your own metric's scores."""
+        return importing(request, "scores", inputs.ScoresUpload, dataset=self.get_object().name)
+
+    @starts_a_job(inputs.BertScore)
+    @action(detail=True, methods=["post"])
+    def bertscore(self, request: Request, pk: str) -> Response:
+        """Compute BERTScore for every system."""
+        given = inputs.BertScore.of(request.data)
+        return accepted(queue_bertscore(self.get_object(), **given))
+
+
+class _OutputFilter(FilterSet):  # type: ignore[misc]
+    dataset, system, id = CharFilter("run__dataset__name"), CharFilter("run__system"), CharFilter("example__key")
+
+    class Meta:
+        model = Output
+        fields = ["status", "looping", "source_cut"]
+
+
+class Outputs(mixins.ListModelMixin, viewsets.GenericViewSet[Output]):
+    """Systems' texts. `id` is the example's."""
+
+    subject, serializer_class, filterset_class = "generation.run", shapes.OutputSerializer, _OutputFilter
+    queryset = (
+        Output.objects.filter(run__staged_at=None, run__dataset__staged_at=None)
+        .select_related("run", "example")
+        .order_by("pk")
+    )
