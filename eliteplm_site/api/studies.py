@@ -1,21 +1,17 @@
-"""Studies, their annotators, and their reports."""
+"""Studies and their reports."""
 
 from typing import Any
 
 from django.http import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django_filters import CharFilter, FilterSet
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.blind.models import Participant
-from annotation.studies.admin.frame import base_url
-from annotation.studies.crowd import exclusions
-from annotation.studies.crowd.invitations import invite, link_of, open_link_of, revoke_link
-from annotation.studies.crowd.monitor import annotators_of, skips_table
+from annotation.studies.crowd.invitations import revoke_link
+from annotation.studies.crowd.monitor import skips_table
 from annotation.studies.crowd.payments import export_payments
 from annotation.studies.design import publication
 from annotation.studies.design.audit import audit_study
@@ -24,24 +20,17 @@ from annotation.studies.results.bundle import export_bundle
 from annotation.studies.results.ratings_export import export_ratings
 from annotation.studies.status import close_study, open_study, pause_study
 from eliteplm.arguments import parse_list
-from eliteplm.wording import count
 from eliteplm_site.api import inputs, shapes
-from eliteplm_site.api.base import Decorator, Resource, gives_a_file, importing, table_file, takes_a_file
+from eliteplm_site.api.annotators import AnnotatorActions
+from eliteplm_site.api.base import Decorator, gives_a_file, importing, table_file, takes_a_file
 from reporting.analysis.report import Options, build_report
 from reporting.exports.formats import FORMATS, export_report
 from reporting.exports.plots import MEDIA_TYPES, PlotChoice, draw, record_plot
 from workbench.pages import download
 
-_ANNOTATOR = r"annotators/(?P<number>[0-9]{1,9})"
-
 
 def _changes_it(given: Any = None, status: int = 200) -> Decorator:
     return extend_schema(request=given, responses={status: shapes.StudyDetailSerializer})
-
-
-def _decides(given: Any = None, answer: Any = shapes.MessageSerializer) -> Decorator:
-    number = OpenApiParameter("number", int, OpenApiParameter.PATH)
-    return extend_schema(request=given, parameters=[number], responses=answer)
 
 
 class _StudyFilter(FilterSet):  # type: ignore[misc]
@@ -52,7 +41,7 @@ class _StudyFilter(FilterSet):  # type: ignore[misc]
         fields = ["name", "imported", "simulated"]
 
 
-class Studies(Resource):
+class Studies(AnnotatorActions):
     """Blinded studies, and ratings that were collected elsewhere."""
 
     subject = "studies.study"
@@ -111,62 +100,6 @@ class Studies(Resource):
     def audit(self, request: Request, pk: str) -> Response:
         """How well form alone gives each system away."""
         return Response(audit_study(self.get_object()).as_json())
-
-    def _links(self, participants: Any) -> list[dict[str, Any]]:
-        return [{"number": each.number, "link": link_of(each, base_url(self.request))} for each in participants]
-
-    @extend_schema(responses=shapes.InvitationSerializer(many=True), filters=False)
-    @action(detail=True)
-    def invitations(self, request: Request, pk: str) -> Response:
-        """The open link, if there is one, and each personal link."""
-        study = self.get_object()
-        shared = [{"number": None, "link": link}] if (link := open_link_of(study, base_url(request))) else []
-        own = study.campaign.participants.filter(erased=False).order_by("number") if not study.imported else []
-        return self.page_of(shared + self._links(own), shapes.InvitationSerializer)
-
-    @extend_schema(request=inputs.Invite, responses={201: shapes.InvitedSerializer})
-    @invitations.mapping.post
-    def invite(self, request: Request, pk: str) -> Response:
-        """Make personal links."""
-        return Response({"invitations": self._links(invite(self.get_object(), **inputs.Invite.of(request.data)))}, 201)
-
-    @extend_schema(responses=shapes.AnnotatorSerializer(many=True), filters=False)
-    @action(detail=True)
-    def annotators(self, request: Request, pk: str) -> Response:
-        """Each annotator's speed, checks, agreement and flags."""
-        return self.page_of(annotators_of(self.get_object()), shapes.AnnotatorSerializer)
-
-    def _person(self, number: str) -> tuple[Study, Participant]:
-        study = self.get_object()
-        return study, get_object_or_404(study.campaign.participants, number=number, erased=False)
-
-    @_decides(inputs.Reason)
-    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/exclude")
-    def exclude(self, request: Request, pk: str, number: str) -> Response:
-        ratings = exclusions.exclude(*self._person(number), **inputs.Reason.of(request.data))
-        return Response({"message": f"Excluded, with {count(ratings, 'rating')}."})
-
-    @_decides()
-    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/restore")
-    def restore(self, request: Request, pk: str, number: str) -> Response:
-        """Undo an exclusion."""
-        study, person = self._person(number)
-        return Response({"message": exclusions.describe_restoring(person, *exclusions.restore(study, person))})
-
-    @_decides()
-    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/erase")
-    def erase(self, request: Request, pk: str, number: str) -> Response:
-        """Delete someone's data for good."""
-        exclusions.erase(*self._person(number))
-        return Response({"message": "Erased."})
-
-    @_decides(answer=shapes.InvitationSerializer)
-    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/revoke")
-    def revoke(self, request: Request, pk: str, number: str) -> Response:
-        """Replace someone's link."""
-        study, person = self._person(number)
-        revoke_link(study, person)
-        return Response(self._links([person])[0])
 
     @_changes_it()
     @action(detail=True, methods=["post"], url_path="open-link/revoke", url_name="open-link-revoke")

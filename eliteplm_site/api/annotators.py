@@ -1,0 +1,86 @@
+"""The actions on a study's annotators: their links, their figures, and decisions about them."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.blind.models import Participant
+from annotation.studies.admin.frame import base_url
+from annotation.studies.crowd import exclusions
+from annotation.studies.crowd.invitations import invite, link_of, open_link_of, revoke_link
+from annotation.studies.crowd.monitor import annotators_of
+from annotation.studies.models import Study
+from eliteplm.wording import count
+from eliteplm_site.api import inputs, shapes
+from eliteplm_site.api.base import Decorator, Resource
+
+_ANNOTATOR = r"annotators/(?P<number>[0-9]{1,9})"
+
+
+def _decides(given: Any = None, answer: Any = shapes.MessageSerializer) -> Decorator:
+    number = OpenApiParameter("number", int, OpenApiParameter.PATH)
+    return extend_schema(request=given, parameters=[number], responses=answer)
+
+
+class AnnotatorActions(Resource):
+    """A part of `Studies`, which names the permissions that these need."""
+
+    def _links(self, participants: Any) -> list[dict[str, Any]]:
+        return [{"number": each.number, "link": link_of(each, base_url(self.request))} for each in participants]
+
+    @extend_schema(responses=shapes.InvitationSerializer(many=True), filters=False)
+    @action(detail=True)
+    def invitations(self, request: Request, pk: str) -> Response:
+        """The open link, if there is one, and each personal link."""
+        study = self.get_object()
+        shared = [{"number": None, "link": link}] if (link := open_link_of(study, base_url(request))) else []
+        own = study.campaign.participants.filter(erased=False).order_by("number") if not study.imported else []
+        return self.page_of(shared + self._links(own), shapes.InvitationSerializer)
+
+    @extend_schema(request=inputs.Invite, responses={201: shapes.InvitedSerializer})
+    @invitations.mapping.post
+    def invite(self, request: Request, pk: str) -> Response:
+        """Make personal links."""
+        return Response({"invitations": self._links(invite(self.get_object(), **inputs.Invite.of(request.data)))}, 201)
+
+    @extend_schema(responses=shapes.AnnotatorSerializer(many=True), filters=False)
+    @action(detail=True)
+    def annotators(self, request: Request, pk: str) -> Response:
+        """Each annotator's speed, checks, agreement and flags."""
+        return self.page_of(annotators_of(self.get_object()), shapes.AnnotatorSerializer)
+
+    def _person(self, number: str) -> tuple[Study, Participant]:
+        study = self.get_object()
+        return study, get_object_or_404(study.campaign.participants, number=number, erased=False)
+
+    @_decides(inputs.Reason)
+    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/exclude")
+    def exclude(self, request: Request, pk: str, number: str) -> Response:
+        ratings = exclusions.exclude(*self._person(number), **inputs.Reason.of(request.data))
+        return Response({"message": f"Excluded, with {count(ratings, 'rating')}."})
+
+    @_decides()
+    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/restore")
+    def restore(self, request: Request, pk: str, number: str) -> Response:
+        """Undo an exclusion."""
+        study, person = self._person(number)
+        return Response({"message": exclusions.describe_restoring(person, *exclusions.restore(study, person))})
+
+    @_decides()
+    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/erase")
+    def erase(self, request: Request, pk: str, number: str) -> Response:
+        """Delete someone's data for good."""
+        exclusions.erase(*self._person(number))
+        return Response({"message": "Erased."})
+
+    @_decides(answer=shapes.InvitationSerializer)
+    @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/revoke")
+    def revoke(self, request: Request, pk: str, number: str) -> Response:
+        """Replace someone's link."""
+        study, person = self._person(number)
+        revoke_link(study, person)
+        return Response(self._links([person])[0])
