@@ -83,8 +83,24 @@ class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
     class Meta:
         model = Evaluation
         fields = [
-            *("id", "task", "data_name", "system", "model", "revision", "family", "mode", "options", "cannot_take"),
-            *("scores", "majority", "parts", "curve", "dropped", "warnings", "job", "created_at"),
+            "id",
+            "task",
+            "data_name",
+            "system",
+            "model",
+            "revision",
+            "family",
+            "mode",
+            "options",
+            "cannot_take",
+            "scores",
+            "majority",
+            "parts",
+            "curve",
+            "dropped",
+            "warnings",
+            "job",
+            "created_at",
         ]
 
 
@@ -95,18 +111,22 @@ class SuiteSerializer(serializers.Serializer[Any]):
 class Tasks(Deletable, Resource):
     """The stored data of tests of memory, comprehension and reasoning."""
 
-    subject, queryset, serializer_class = "evaluation.taskdata", TaskData.objects.all(), TaskSerializer
+    subject = "evaluation.taskdata"
+    queryset = TaskData.objects.all()
+    serializer_class = TaskSerializer
     filterset_fields = ["name"]
 
     @takes_a_file(TaskUpload)
     def create(self, request: Request) -> Response:
         """Import a task's data. The job's result holds the names."""
         given = TaskUpload.of(request.data)
-        return accepted(queue_import(given["task"], given, hub=given["hub"]))
+        job = queue_import(given["task"], given, hub=given["hub"])
+        return accepted(job)
 
 
 class _EvaluationFilter(FilterSet):  # type: ignore[misc]
-    task, data_name = CharFilter("data__definition__name"), CharFilter("data__name")
+    task = CharFilter("data__definition__name")
+    data_name = CharFilter("data__name")
     status = CharFilter("job__status")
 
     class Meta:
@@ -114,22 +134,36 @@ class _EvaluationFilter(FilterSet):  # type: ignore[misc]
         fields = ["system"]
 
 
+def _suite(given: dict[str, Any]) -> Suite:
+    """What is not taken out of `given` here are the options of each trial."""
+    systems = [(each["system"], each["model"]) for each in given.pop("systems")]
+    data = stored_data(given.pop("tasks"))
+    train_sizes = given.pop("train_sizes")
+    seeds = given.pop("seeds")
+    sources = given.pop("after")
+    floor = given.pop("floor")
+    common_vocabulary = given.pop("common_vocabulary")
+    words = given.pop("vocabulary", None)
+    if words:
+        file = InputFile("a list", "\n".join(words).encode())
+        given["vocabulary"] = store_words(file)
+    return Suite(data, systems, given, train_sizes, seeds, sources, floor, common_vocabulary)
+
+
 class Evaluations(Deletable, Resource):
     """One model on one task."""
 
-    subject, queryset = "evaluation.evaluation", Evaluation.objects.select_related("data", "job")
-    serializer_class, filterset_class = EvaluationSerializer, _EvaluationFilter
+    subject = "evaluation.evaluation"
+    queryset = Evaluation.objects.select_related("data", "job")
+    serializer_class = EvaluationSerializer
+    filterset_class = _EvaluationFilter
 
     @extend_schema(request=SuiteLaunch, responses={202: SuiteSerializer})
     def create(self, request: Request) -> Response:
         """Launch a suite, as `eliteplm evaluate --queue` does. Each evaluation has a job."""
-        given = SuiteLaunch.of(request.data)
-        systems = [(each["system"], each["model"]) for each in given.pop("systems")]
-        data = stored_data(given.pop("tasks"))
-        varied = [given.pop(key) for key in ("train_sizes", "seeds", "after", "floor", "common_vocabulary")]
-        if words := given.pop("vocabulary", None):
-            given["vocabulary"] = store_words(InputFile("a list", "\n".join(words).encode()))
-        return Response(SuiteSerializer({"evaluations": launch_suite(Suite(data, systems, given, *varied))}).data, 202)
+        suite = _suite(SuiteLaunch.of(request.data))
+        evaluations = launch_suite(suite)
+        return Response(SuiteSerializer({"evaluations": evaluations}).data, 202)
 
     def perform_destroy(self, instance: Any) -> None:
         delete_evaluation(instance)
@@ -137,7 +171,8 @@ class Evaluations(Deletable, Resource):
     @starts_a_job(None)
     @action(detail=True, methods=["post"])
     def resume(self, request: Request, pk: str) -> Response:
-        resume(evaluation := self.get_object())
+        evaluation = self.get_object()
+        resume(evaluation)
         return accepted(evaluation.job)
 
     @gives_a_file()
@@ -155,9 +190,6 @@ class Evaluations(Deletable, Resource):
         found = profiles.Profile(given["system"])
         if "table" not in given:
             return Response(profiles.as_json(found))
-        return table_file(
-            profiles.TABLES[given["table"]][1](found),
-            f"profile-{given['table']}",
-            given["format"],
-            about=f"the profile's table “{given['table']}”",
-        )
+        name = given["table"]
+        _, make_table = profiles.TABLES[name]
+        return table_file(make_table(found), f"profile-{name}", given["format"], about=f"the profile's table “{name}”")

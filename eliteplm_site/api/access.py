@@ -34,8 +34,11 @@ class AsInTheAdmin(BasePermission):
 
     def has_permission(self, request: "Request", view: Any) -> bool:
         user: Any = request.user
-        if not (user.is_staff and (subject := getattr(view, "subject", ""))):
+        subject = getattr(view, "subject", "")
+        if not (user.is_staff and subject):
             return False
         usual = "view" if request.method in ("GET", "HEAD", "OPTIONS") else "change"
-        verb = (_VERBS | getattr(view, "verbs", {})).get(view.action, usual)
-        return bool(user.has_perm(subject.replace(".", f".{verb}_")))
+        verbs = _VERBS | getattr(view, "verbs", {})
+        verb = verbs.get(view.action, usual)
+        app, model = subject.split(".")
+        return bool(user.has_perm(f"{app}.{verb}_{model}"))

@@ -29,38 +29,50 @@ def _decides(given: Any = None, answer: Any = shapes.MessageSerializer) -> Decor
 class AnnotatorActions(Resource):
     """A part of `Studies`, which names the permissions that these need."""
 
-    def _links(self, participants: Any) -> list[dict[str, Any]]:
-        return [{"number": each.number, "link": link_of(each, base_url(self.request))} for each in participants]
+    def _link(self, person: Participant) -> dict[str, Any]:
+        return {"number": person.number, "link": link_of(person, base_url(self.request))}
 
     @extend_schema(responses=shapes.InvitationSerializer(many=True), filters=False)
     @action(detail=True)
     def invitations(self, request: Request, pk: str) -> Response:
         """The open link, if there is one, and each personal link."""
         study = self.get_object()
-        shared = [{"number": None, "link": link}] if (link := open_link_of(study, base_url(request))) else []
-        own = study.campaign.participants.filter(erased=False).order_by("number") if not study.imported else []
-        return self.page_of(shared + self._links(own), shapes.InvitationSerializer)
+        links: list[dict[str, Any]] = []
+        open_link = open_link_of(study, base_url(request))
+        if open_link:
+            links.append({"number": None, "link": open_link})
+        if not study.imported:
+            participants = study.campaign.participants.filter(erased=False).order_by("number")
+            links += [self._link(each) for each in participants]
+        return self.page_of(links, shapes.InvitationSerializer)
 
     @extend_schema(request=inputs.Invite, responses={201: shapes.InvitedSerializer})
     @invitations.mapping.post
     def invite(self, request: Request, pk: str) -> Response:
         """Make personal links."""
-        return Response({"invitations": self._links(invite(self.get_object(), **inputs.Invite.of(request.data)))}, 201)
+        study = self.get_object()
+        given = inputs.Invite.of(request.data)
+        invited = invite(study, **given)
+        return Response({"invitations": [self._link(each) for each in invited]}, 201)
 
     @extend_schema(responses=shapes.AnnotatorSerializer(many=True), filters=False)
     @action(detail=True)
     def annotators(self, request: Request, pk: str) -> Response:
         """Each annotator's speed, checks, agreement and flags."""
-        return self.page_of(annotators_of(self.get_object()), shapes.AnnotatorSerializer)
+        annotators = annotators_of(self.get_object())
+        return self.page_of(annotators, shapes.AnnotatorSerializer)
 
     def _person(self, number: str) -> tuple[Study, Participant]:
         study = self.get_object()
-        return study, get_object_or_404(study.campaign.participants, number=number, erased=False)
+        person = get_object_or_404(study.campaign.participants, number=number, erased=False)
+        return study, person
 
     @_decides(inputs.Reason)
     @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/exclude")
     def exclude(self, request: Request, pk: str, number: str) -> Response:
-        ratings = exclusions.exclude(*self._person(number), **inputs.Reason.of(request.data))
+        study, person = self._person(number)
+        given = inputs.Reason.of(request.data)
+        ratings = exclusions.exclude(study, person, **given)
         return Response({"message": f"Excluded, with {count(ratings, 'rating')}."})
 
     @_decides()
@@ -68,13 +80,15 @@ class AnnotatorActions(Resource):
     def restore(self, request: Request, pk: str, number: str) -> Response:
         """Undo an exclusion."""
         study, person = self._person(number)
-        return Response({"message": exclusions.describe_restoring(person, *exclusions.restore(study, person))})
+        counted, replaced = exclusions.restore(study, person)
+        return Response({"message": exclusions.describe_restoring(person, counted, replaced)})
 
     @_decides()
     @action(detail=True, methods=["post"], url_path=f"{_ANNOTATOR}/erase")
     def erase(self, request: Request, pk: str, number: str) -> Response:
         """Delete someone's data for good."""
-        exclusions.erase(*self._person(number))
+        study, person = self._person(number)
+        exclusions.erase(study, person)
         return Response({"message": "Erased."})
 
     @_decides(answer=shapes.InvitationSerializer)
@@ -83,4 +97,4 @@ class AnnotatorActions(Resource):
         """Replace someone's link."""
         study, person = self._person(number)
         revoke_link(study, person)
-        return Response(self._links([person])[0])
+        return Response(self._link(person))

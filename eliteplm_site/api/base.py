@@ -31,10 +31,13 @@ class Resource(viewsets.ReadOnlyModelViewSet[Any]):
     verbs: Mapping[str, str] = {}
 
     def filter_queryset(self, queryset: Any) -> Any:
-        return super().filter_queryset(queryset) if self.action == "list" else queryset
+        if self.action == "list":
+            return super().filter_queryset(queryset)
+        return queryset
 
     def page_of(self, rows: Any, shape: type[serializers.BaseSerializer[Any]]) -> Response:
-        return self.get_paginated_response(shape(self.paginate_queryset(rows), many=True).data)
+        page = self.paginate_queryset(rows)
+        return self.get_paginated_response(shape(page, many=True).data)
 
 
 class Deletable(mixins.DestroyModelMixin):
@@ -62,10 +65,12 @@ def accepted(job: Job | None) -> Response:
 
 def importing(request: Request, kind: str, given: type[Input], **fixed: Any) -> Response:
     options = given.of(request.data) | fixed
-    return accepted(
-        start_import(keep_upload(kind, {role: options.pop(role, None) for role in ("file", "references")}, options))
-    )
+    files = {role: options.pop(role, None) for role in ("file", "references")}
+    upload = keep_upload(kind, files, options)
+    job = start_import(upload)
+    return accepted(job)
 
 
 def table_file(table: Table, name: str, kind: str, *, about: str) -> HttpResponse:
-    return download(export_table(table, kind, about=about), name, FORMATS[kind].suffix, FORMATS[kind].media_type)
+    content = export_table(table, kind, about=about)
+    return download(content, name, FORMATS[kind].suffix, FORMATS[kind].media_type)

@@ -16,7 +16,9 @@ from eliteplm.errors import InputError
 
 
 class Pages(PageNumberPagination):
-    page_size, page_size_query_param, max_page_size = 100, "page_size", 1000
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
 
 
 class AnyAccept(DefaultContentNegotiation):
@@ -33,8 +35,11 @@ class Input(serializers.Serializer[Any]):
     """Refuses a key that it does not know, since a misspelt one would otherwise be ignored."""
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, Mapping) and (strays := [key for key in data if key not in self.fields]):
-            raise exceptions.ValidationError({ascii(strays[0])[1:-1]: ["There is no such field."]})
+        if isinstance(data, Mapping):
+            for key in data:
+                if key not in self.fields:
+                    escaped = ascii(key)[1:-1]
+                    raise exceptions.ValidationError({escaped: ["There is no such field."]})
         return super().to_internal_value(data)
 
     @classmethod
@@ -45,32 +50,37 @@ class Input(serializers.Serializer[Any]):
 
 
 def error_body(code: str, message: str, fields: Any = None) -> dict[str, Any]:
-    return {"error": {"code": code, "message": message.encode(errors="replace").decode(), "fields": fields or {}}}
+    encodable = message.encode(errors="replace").decode()
+    return {"error": {"code": code, "message": encodable, "fields": fields or {}}}
 
 
 def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
     from rest_framework.views import exception_handler  # it reads the settings that name this function
 
-    if isinstance(error, InputError | SuspiciousOperation | RecursionError):
-        return Response(
-            error_body("invalid", str(error) if isinstance(error, InputError) else "The request is too large or deep."),
-            400,
-        )
+    if isinstance(error, InputError):
+        return Response(error_body("invalid", str(error)), 400)
+    if isinstance(error, SuspiciousOperation | RecursionError):
+        return Response(error_body("invalid", "The request is too large or deep."), 400)
     if isinstance(error, ProtectedError):
         return Response(error_body("in_use", "A study, an evaluation or a fine-tuned model depends on it."), 409)
-    if (response := exception_handler(error, context)) is None:
+    response = exception_handler(error, context)
+    if response is None:
         return None
     if isinstance(error, exceptions.ValidationError):
-        fields = error.detail if isinstance(error.detail, dict) else {"non_field_errors": error.detail}
-        name, problems = next(iter(fields.items()))
-        response.data = error_body(
-            "invalid", f"{name}: {problems[0] if isinstance(problems, list) else 'not valid.'}", fields
-        )
+        response.data = _invalid_fields(error)
     else:
-        response.data = error_body(
-            getattr(response.data["detail"], "code", None) or "not_found", str(response.data["detail"])
-        )
+        detail = response.data["detail"]
+        code = getattr(detail, "code", None) or "not_found"
+        response.data = error_body(code, str(detail))
     return response
+
+
+def _invalid_fields(error: exceptions.ValidationError) -> dict[str, Any]:
+    """The message names the first fault, and `fields` holds them all."""
+    fields = error.detail if isinstance(error.detail, dict) else {"non_field_errors": error.detail}
+    name, problems = next(iter(fields.items()))
+    problem = problems[0] if isinstance(problems, list) else "not valid."
+    return error_body("invalid", f"{name}: {problem}", fields)
 
 
 @csrf_exempt

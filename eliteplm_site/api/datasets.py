@@ -29,7 +29,9 @@ from workbench.pages import stream
 class Datasets(Deletable, Resource):
     """Sources with their references."""
 
-    subject, queryset, serializer_class = "generation.dataset", Dataset.objects.all(), shapes.DatasetSerializer
+    subject = "generation.dataset"
+    queryset = Dataset.objects.all()
+    serializer_class = shapes.DatasetSerializer
     filterset_fields = ["name", "task"]
 
     @takes_a_file(inputs.DatasetUpload)
@@ -40,7 +42,8 @@ class Datasets(Deletable, Resource):
     @extend_schema(responses=shapes.ExampleSerializer(many=True), filters=False)
     @action(detail=True)
     def examples(self, request: Request, pk: str) -> Response:
-        return self.page_of(self.get_object().examples.order_by("position"), shapes.ExampleSerializer)
+        examples = self.get_object().examples.order_by("position")
+        return self.page_of(examples, shapes.ExampleSerializer)
 
     @gives_a_file()
     @action(detail=True)
@@ -59,7 +62,8 @@ class Datasets(Deletable, Resource):
     @action(detail=True)
     def scores(self, request: Request, pk: str) -> HttpResponseBase:
         """Every scored system's metrics, as `eliteplm score` gives them, once the runs' jobs are done."""
-        scores, kind = dataset_scores(self.get_object()), inputs.TableQuery.of(request.query_params)["format"]
+        scores = dataset_scores(self.get_object())
+        kind = inputs.TableQuery.of(request.query_params)["format"]
         if kind == "json":
             return Response(scores.as_json())
         return table_file(scores.as_table(), "scores", kind, about=f"the scores on “{scores.dataset}”")
@@ -75,11 +79,14 @@ class Datasets(Deletable, Resource):
     def bertscore(self, request: Request, pk: str) -> Response:
         """Compute BERTScore for every system."""
         given = inputs.BertScore.of(request.data)
-        return accepted(queue_bertscore(self.get_object(), **given))
+        job = queue_bertscore(self.get_object(), **given)
+        return accepted(job)
 
 
 class _OutputFilter(FilterSet):  # type: ignore[misc]
-    dataset, system, id = CharFilter("run__dataset__name"), CharFilter("run__system"), CharFilter("example__key")
+    dataset = CharFilter("run__dataset__name")
+    system = CharFilter("run__system")
+    id = CharFilter("example__key")
 
     class Meta:
         model = Output
@@ -89,7 +96,9 @@ class _OutputFilter(FilterSet):  # type: ignore[misc]
 class Outputs(mixins.ListModelMixin, viewsets.GenericViewSet[Output]):
     """Systems' texts. `id` is the example's."""
 
-    subject, serializer_class, filterset_class = "generation.run", shapes.OutputSerializer, _OutputFilter
+    subject = "generation.run"
+    serializer_class = shapes.OutputSerializer
+    filterset_class = _OutputFilter
     queryset = (
         Output.objects.filter(run__staged_at=None, run__dataset__staged_at=None)
         .select_related("run", "example")

@@ -41,8 +41,9 @@ class _Document(serializers.JSONField):
     document: Any
 
     def to_internal_value(self, data: Any) -> Any:
+        fields = super().to_internal_value(data)
         try:
-            return validate(self.document, super().to_internal_value(data))
+            return validate(self.document, fields)
         except InputError as error:
             raise serializers.ValidationError(str(error)) from error
 

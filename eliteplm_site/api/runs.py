@@ -27,7 +27,8 @@ from workbench.pages import stream
 
 
 class _RunFilter(FilterSet):  # type: ignore[misc]
-    dataset, status = CharFilter("dataset__name"), CharFilter("job__status")
+    dataset = CharFilter("dataset__name")
+    status = CharFilter("job__status")
 
     class Meta:
         model = Run
@@ -35,21 +36,28 @@ class _RunFilter(FilterSet):  # type: ignore[misc]
 
 
 def _requests(given: dict[str, Any]) -> Requests:
-    return expand_grid([(each.pop("system"), RunRequest(**each)) for each in given["systems"]], given["grid"])
+    requests = []
+    for options in given["systems"]:
+        system = options.pop("system")
+        requests.append((system, RunRequest(**options)))
+    return expand_grid(requests, given["grid"])
 
 
 class Runs(Deletable, Resource):
     """One system's texts for one data set."""
 
-    subject, verbs = "generation.run", {"preview": "add"}
+    subject = "generation.run"
+    verbs = {"preview": "add"}
     queryset = Run.objects.exclude(kind=Run.Kind.REFERENCE).select_related("dataset", "job").order_by("-pk")
-    serializer_class, filterset_class = shapes.RunSerializer, _RunFilter
+    serializer_class = shapes.RunSerializer
+    filterset_class = _RunFilter
 
     @extend_schema(request=inputs.Launch, responses={202: shapes.LaunchedSerializer})
     def create(self, request: Request) -> Response:
         """Launch a run for each system and combination of the grid, or resume or extend them. Each has a job."""
         given = inputs.Launch.of(request.data)
-        runs = launch_batch(dataset=get_dataset(given["dataset"]), requests=_requests(given), limit=given.get("limit"))
+        dataset = get_dataset(given["dataset"])
+        runs = launch_batch(dataset=dataset, requests=_requests(given), limit=given.get("limit"))
         return Response(shapes.LaunchedSerializer({"runs": runs}).data, 202)
 
     @extend_schema(request=inputs.Launch, responses={202: shapes.JobSerializer(many=True)}, filters=False)
@@ -57,8 +65,11 @@ class Runs(Deletable, Resource):
     def preview(self, request: Request) -> Response:
         """Try three examples with each system. A job's result holds the prompts and texts."""
         given = inputs.Launch.of(request.data)
+        jobs = []
         with transaction.atomic():
-            jobs = [queue_preview(get_dataset(given["dataset"]), *each) for each in _requests(given)]
+            for system, run_request in _requests(given):
+                dataset = get_dataset(given["dataset"])
+                jobs.append(queue_preview(dataset, system, run_request))
         return Response(shapes.JobSerializer(jobs, many=True).data, 202)
 
     @starts_a_job(None)

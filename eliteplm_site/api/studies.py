@@ -34,7 +34,8 @@ def _changes_it(given: Any = None, status: int = 200) -> Decorator:
 
 
 class _StudyFilter(FilterSet):  # type: ignore[misc]
-    dataset, status = CharFilter("dataset__name"), CharFilter("campaign__status")
+    dataset = CharFilter("dataset__name")
+    status = CharFilter("campaign__status")
 
     class Meta:
         model = Study
@@ -47,7 +48,8 @@ class Studies(AnnotatorActions):
     subject = "studies.study"
     # A link lets its holder rate, so reading one takes as much as making one.
     verbs = {"copy": "add", "import_ratings": "add", "import_bundle": "add", "invitations": "change"}
-    queryset, filterset_class = Study.objects.select_related("campaign", "dataset"), _StudyFilter
+    queryset = Study.objects.select_related("campaign", "dataset")
+    filterset_class = _StudyFilter
 
     def get_serializer_class(self) -> Any:
         return shapes.StudySerializer if self.action == "list" else shapes.StudyDetailSerializer
@@ -58,59 +60,76 @@ class Studies(AnnotatorActions):
     @_changes_it(inputs.NewStudy, 201)
     def create(self, request: Request) -> Response:
         """Create a study, and open it unless it is a draft."""
-        return self._show(publication.publish(**inputs.NewStudy.of(request.data)), 201)
+        given = inputs.NewStudy.of(request.data)
+        study = publication.publish(**given)
+        return self._show(study, 201)
 
     @_changes_it(inputs.Redesign)
     def update(self, request: Request, pk: str) -> Response:
         """Replace the design. Once someone has started, only its crowd settings can change."""
-        return self._show(publication.revise_study(self.get_object(), **inputs.Redesign.of(request.data)))
+        study = self.get_object()
+        given = inputs.Redesign.of(request.data)
+        revised = publication.revise_study(study, **given)
+        return self._show(revised)
 
     @_changes_it()
     @action(detail=True, methods=["post"])
     def open(self, request: Request, pk: str) -> Response:
-        open_study(study := self.get_object())
+        study = self.get_object()
+        open_study(study)
         return self._show(study)
 
     @_changes_it()
     @action(detail=True, methods=["post"])
     def pause(self, request: Request, pk: str) -> Response:
-        pause_study(study := self.get_object())
+        study = self.get_object()
+        pause_study(study)
         return self._show(study)
 
     @_changes_it()
     @action(detail=True, methods=["post"])
     def close(self, request: Request, pk: str) -> Response:
-        close_study(study := self.get_object())
+        study = self.get_object()
+        close_study(study)
         return self._show(study)
 
     @_changes_it(inputs.Named, 201)
     @action(detail=True, methods=["post"])
     def copy(self, request: Request, pk: str) -> Response:
         """Make a draft with the same design."""
-        return self._show(publication.copy_study(self.get_object(), **inputs.Named.of(request.data)), 201)
+        study = self.get_object()
+        given = inputs.Named.of(request.data)
+        draft = publication.copy_study(study, **given)
+        return self._show(draft, 201)
 
     @_changes_it(inputs.Extension)
     @action(detail=True, methods=["post"])
     def extend(self, request: Request, pk: str) -> Response:
         """Add systems or sources."""
-        return self._show(publication.extend_study(self.get_object(), **inputs.Extension.of(request.data)))
+        study = self.get_object()
+        given = inputs.Extension.of(request.data)
+        extended = publication.extend_study(study, **given)
+        return self._show(extended)
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=True)
     def audit(self, request: Request, pk: str) -> Response:
         """How well form alone gives each system away."""
-        return Response(audit_study(self.get_object()).as_json())
+        audit = audit_study(self.get_object())
+        return Response(audit.as_json())
 
     @_changes_it()
     @action(detail=True, methods=["post"], url_path="open-link/revoke", url_name="open-link-revoke")
     def revoke_open_link(self, request: Request, pk: str) -> Response:
-        revoke_link(study := self.get_object(), None)
+        study = self.get_object()
+        revoke_link(study, None)
         return self._show(study)
 
     @extend_schema(responses=shapes.EventSerializer(many=True), filters=False)
     @action(detail=True)
     def log(self, request: Request, pk: str) -> Response:
-        return self.page_of(self.get_object().events.order_by("pk"), shapes.EventSerializer)
+        events = self.get_object().events.order_by("pk")
+        return self.page_of(events, shapes.EventSerializer)
 
     @gives_a_file(inputs.TableQuery)
     @action(detail=True)
@@ -124,13 +143,16 @@ class Studies(AnnotatorActions):
     @action(detail=True)
     def payments(self, request: Request, pk: str) -> HttpResponseBase:
         """Each annotator's items and time, as CSV."""
-        return download(export_payments(self.get_object()), "payments", "csv", "text/csv")
+        content = export_payments(self.get_object())
+        return download(content, "payments", "csv", "text/csv")
 
     @gives_a_file(inputs.RatingsQuery)
     @action(detail=True)
     def ratings(self, request: Request, pk: str) -> HttpResponseBase:
         """The raw ratings, as CSV."""
-        content = export_ratings(self.get_object(), uncounted=inputs.RatingsQuery.of(request.query_params)["all"])
+        study = self.get_object()
+        query = inputs.RatingsQuery.of(request.query_params)
+        content = export_ratings(study, uncounted=query["all"])
         return download(content, "ratings", "csv", "text/csv")
 
     @takes_a_file(inputs.RatingsUpload)
@@ -143,7 +165,8 @@ class Studies(AnnotatorActions):
     @action(detail=True)
     def bundle(self, request: Request, pk: str) -> HttpResponseBase:
         """The whole study in one file."""
-        return download(export_bundle(self.get_object()), "bundle", "json", "application/json")
+        content = export_bundle(self.get_object())
+        return download(content, "bundle", "json", "application/json")
 
     @takes_a_file(inputs.BundleUpload)
     @action(detail=False, methods=["post"], url_path="import-bundle")
@@ -155,22 +178,20 @@ class Studies(AnnotatorActions):
     def report(self, request: Request, pk: str) -> HttpResponseBase:
         """The report, as `eliteplm report` gives it. Its metrics are those that the runs' jobs have stored."""
         query = inputs.ReportQuery.of(request.query_params)
-        options, kind = (
-            Options(query["z_scores"], query["margin"], tuple(parse_list(query["columns"]))),
-            FORMATS[query["format"]],
-        )
-        return download(
-            export_report(build_report(self.get_object(), options), query["format"], query.get("table")),
-            "report",
-            kind.suffix,
-            kind.media_type,
-        )
+        columns = tuple(parse_list(query["columns"]))
+        options = Options(query["z_scores"], query["margin"], columns)
+        report = build_report(self.get_object(), options)
+        kind = query["format"]
+        content = export_report(report, kind, query.get("table"))
+        return download(content, "report", FORMATS[kind].suffix, FORMATS[kind].media_type)
 
     @gives_a_file(inputs.PlotQuery)
     @action(detail=True)
     def plot(self, request: Request, pk: str) -> HttpResponseBase:
         query = inputs.PlotQuery.of(request.query_params)
-        report, suffix = build_report(self.get_object(), Options(query["z_scores"])), query["format"]
-        image = draw(report, PlotChoice(query["kind"], query["criterion"], query["metric"]), suffix)
+        report = build_report(self.get_object(), Options(query["z_scores"]))
+        choice = PlotChoice(query["kind"], query["criterion"], query["metric"])
+        suffix = query["format"]
+        image = draw(report, choice, suffix)
         record_plot(f"the study “{report.study}”", suffix)
         return download(image, query["kind"], suffix, MEDIA_TYPES[suffix])

@@ -26,16 +26,21 @@ from generation.tuning.launch import delete_tuning, launch_tuning, resume_tuning
 class Models(Deletable, Resource):
     """Models that are fine-tuned here."""
 
-    subject, serializer_class = "generation.tuning", shapes.TuningSerializer
-    queryset, filterset_fields = Tuning.objects.select_related("dataset", "job"), ["name", "base"]
+    subject = "generation.tuning"
+    serializer_class = shapes.TuningSerializer
+    queryset = Tuning.objects.select_related("dataset", "job")
+    filterset_fields = ["name", "base"]
 
     @extend_schema(request=inputs.Training, responses={202: shapes.TuningSerializer})
     def create(self, request: Request) -> Response:
         """Start fine-tuning. Once its job is done, runs take the model by its name."""
         given = inputs.Training.of(request.data)
-        given |= {key: get_dataset(given[key]) for key in ("dataset", "validation") if key in given}
+        given["dataset"] = get_dataset(given["dataset"])
+        if "validation" in given:
+            given["validation"] = get_dataset(given["validation"])
         recipe = dict(given.pop("recipe", {}))
-        return Response(shapes.TuningSerializer(launch_tuning(**given, **recipe)).data, 202)
+        tuning = launch_tuning(**given, **recipe)
+        return Response(shapes.TuningSerializer(tuning).data, 202)
 
     def perform_destroy(self, instance: Any) -> None:
         delete_tuning(instance)
@@ -43,12 +48,14 @@ class Models(Deletable, Resource):
     @starts_a_job(None)
     @action(detail=True, methods=["post"])
     def resume(self, request: Request, pk: str) -> Response:
-        resume_tuning(tuning := self.get_object())
+        tuning = self.get_object()
+        resume_tuning(tuning)
         return accepted(tuning.job)
 
     @gives_a_file()
     @action(detail=True)
     def export(self, request: Request, pk: str) -> HttpResponseBase:
         """The model's folder, as a zip file."""
-        folder_or_name((tuning := self.get_object()).name)
+        tuning = self.get_object()
+        folder_or_name(tuning.name)  # it refuses a model that has not finished
         return as_download(tuning)
