@@ -47,10 +47,13 @@ class AccountForm(_WithRole, UserChangeForm):  # type: ignore[misc]
 
 @admin.register(User)
 class AccountAdmin(UserAdmin, RecordingAdmin):  # type: ignore[misc, type-arg]
-    form, add_form, change_password_form = AccountForm, NewAccountForm, AdminPasswordChangeForm
+    form = AccountForm
+    add_form = NewAccountForm
+    change_password_form = AdminPasswordChangeForm
     fieldsets = [(None, {"fields": ["username", "password", "email", "role", "is_active"]})]
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "role"]})]
-    list_display, list_filter = ["username", "role_name", "is_active", "last_login"], []
+    list_display = ["username", "role_name", "is_active", "last_login"]
+    list_filter = []
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
@@ -63,7 +66,10 @@ class AccountAdmin(UserAdmin, RecordingAdmin):  # type: ignore[misc, type-arg]
 
 @admin.register(Action)
 class ActionAdmin(PagesAdmin):
-    list_display, list_display_links, list_filter, ordering = ["at", "by", "kind", "subject"], None, ["kind"], ["-pk"]
+    list_display = ["at", "by", "kind", "subject"]
+    list_display_links = None
+    list_filter = ["kind"]
+    ordering = ["-pk"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -80,15 +86,16 @@ class TokenForm(forms.Form):
 
 def new_token(request: HttpRequest) -> HttpResponse:
     def show(form: TokenForm) -> HttpResponse:
-        return page(
-            request,
-            "site/token.html",
-            "Your new token",
-            {"secret": create_token(request.user, form.cleaned_data["name"])},
-        )
+        secret = create_token(request.user, form.cleaned_data["name"])
+        return page(request, "site/token.html", "Your new token", {"secret": secret})
 
     lead = "A token lets a script do whatever your account may. Deleting it revokes it at once."
-    return form_page(request, TokenForm(**posted(request)), show, title="Create an API token", lead=lead, verb="Create")
+    form = TokenForm(**posted(request))
+    return form_page(request, form, show, title="Create an API token", lead=lead, verb="Create")
+
+
+def _back_to_tokens(request: HttpRequest, pk: int) -> HttpResponse:
+    return redirect("../../")
 
 
 @admin.register(Token)
@@ -98,14 +105,16 @@ class TokenAdmin(PagesAdmin):
     # A token has no page of its own, but the page that deletes one links to it.
     pages = {
         "add": ("add/", new_token, "add"),
-        "change": ("<int:pk>/change/", lambda *_, **__: redirect("../../"), "view"),
+        "change": ("<int:pk>/change/", _back_to_tokens, "view"),
     }
 
     def get_queryset(self, request: HttpRequest) -> Any:
         tokens = Token.objects.select_related("user").order_by("-pk")
-        return tokens if request.user.has_perm("auth.change_user") else tokens.filter(user_id=request.user.pk or 0)
+        if request.user.has_perm("auth.change_user"):
+            return tokens
+        return tokens.filter(user_id=request.user.pk or 0)
 
-    def delete_model(self, request: HttpRequest, obj: Token) -> None:
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
         revoke_token(obj)
 
     @admin.display(description="")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Exists, F, Func, OuterRef, Subquery
+from django.db.models import Exists, F, Func, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
 from annotation.blind.models import Participant, Response, Slot
@@ -14,26 +14,43 @@ def add_steps(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     if not request.user.has_perms(["generation.view_dataset", "generation.view_run", "studies.view_study"]):
         return context | {"title": "Home"}
     runs = Run.objects.exclude(kind=Run.Kind.REFERENCE)
-    unreal = Participant.objects.exclude(campaign__study__in=Study.objects.filter(simulated=False))
     counts = {
         "datasets": Dataset.objects.count(),
         "runs": runs.count(),
         "studies": Study.objects.count(),
-        "ratings": Response.objects.count() - Response.objects.filter(assignment__participant__in=unreal).count(),
+        "ratings": _count_real_ratings(),
     }
-    slots = Slot.objects.filter(campaign=OuterRef("campaign")).values(number=Func("campaign", function="COUNT"))
-    studies = Study.objects.select_related("campaign").annotate(
-        wanted=Subquery(slots),
-        filled=F("wanted") - Subquery(slots.filter(filled=False)),
-    )
-    rated = Study.objects.filter(
-        Exists(Response.objects.filter(assignment__participant__campaign=OuterRef("campaign")))
-    )
     return context | {
         "title": "Home",
         "counts": counts,
-        "next_step": next((name for name, number in counts.items() if not number), "ratings"),
+        "next_step": _next_step(counts),
         "runs": runs.select_related("dataset", "job").order_by("-pk")[:6],
-        "studies": studies.order_by("-pk")[:6],
-        "latest_rated": rated.order_by("-pk").first(),
+        "studies": _studies_with_progress().order_by("-pk")[:6],
+        "latest_rated": _latest_rated_study(),
     }
+
+
+def _count_real_ratings() -> int:
+    real_studies = Study.objects.filter(simulated=False)
+    unreal = Participant.objects.exclude(campaign__study__in=real_studies)
+    return Response.objects.count() - Response.objects.filter(assignment__participant__in=unreal).count()
+
+
+def _next_step(counts: dict[str, int]) -> str:
+    for step, number in counts.items():
+        if not number:
+            return step
+    return "ratings"
+
+
+def _studies_with_progress() -> QuerySet[Study]:
+    slots = Slot.objects.filter(campaign=OuterRef("campaign")).values(number=Func("campaign", function="COUNT"))
+    return Study.objects.select_related("campaign").annotate(
+        wanted=Subquery(slots),
+        filled=F("wanted") - Subquery(slots.filter(filled=False)),
+    )
+
+
+def _latest_rated_study() -> Study | None:
+    ratings = Response.objects.filter(assignment__participant__campaign=OuterRef("campaign"))
+    return Study.objects.filter(Exists(ratings)).order_by("-pk").first()

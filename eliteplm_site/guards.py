@@ -23,7 +23,8 @@ def _refuse(request: HttpRequest, status: int, code: str, title: str, text: str,
     if request.path.startswith("/api/"):
         response = JsonResponse(error_body(code, f"{title}. {text}"), status=status)
     else:
-        response = HttpResponse(render_to_string("site/refused.html", {"title": title, "text": text}), status=status)
+        content = render_to_string("site/refused.html", {"title": title, "text": text})
+        response = HttpResponse(content, status=status)
     response["Retry-After"] = wait
     return response
 
@@ -44,29 +45,22 @@ class Guards:
         return response
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
-        if request.method == "POST" and (too_many := _LIMITED.get(_route(request))) and too_many(request):
-            seconds = int(limits.WINDOW.total_seconds())
-            return _refuse(
-                request,
-                429,
-                "throttled",
-                "Too many tries from your network",
-                f"Try again in {seconds // 60} minutes.",
-                wait=seconds,
-            )
-        return None
+        if request.method != "POST":
+            return None
+        too_many = _LIMITED.get(_route(request))
+        if too_many is None or not too_many(request):
+            return None
+        seconds = int(limits.WINDOW.total_seconds())
+        advice = f"Try again in {seconds // 60} minutes."
+        return _refuse(request, 429, "throttled", "Too many tries from your network", advice, wait=seconds)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         is_full = bool(re.search("disk is full|No space left|disk I/O error", str(error)))
-        if not (isinstance(error, OperationalError | InterfaceError) or (is_full and isinstance(error, OSError))):
+        is_from_database = isinstance(error, OperationalError | InterfaceError)
+        is_from_disk = is_full and isinstance(error, OSError)
+        if not (is_from_database or is_from_disk):
             return None
         title = "The server's disk is full or failing" if is_full else "The database cannot be reached"
         logger.error("%s, at %s: %s", title, request.path, error)
-        return _refuse(
-            request,
-            503,
-            "unavailable",
-            title,
-            "Your last step may not be saved. Try it again soon: all before it is safe.",
-            wait=10,
-        )
+        advice = "Your last step may not be saved. Try it again soon: all before it is safe."
+        return _refuse(request, 503, "unavailable", title, advice, wait=10)

@@ -11,7 +11,8 @@ from eliteplm.errors import InputError
 
 
 def home_folder() -> Path:
-    return Path(os.environ.get("ELITEPLM_HOME") or platformdirs.user_data_dir("eliteplm")).expanduser().resolve()
+    folder = os.environ.get("ELITEPLM_HOME") or platformdirs.user_data_dir("eliteplm")
+    return Path(folder).expanduser().resolve()
 
 
 def secret_key(home: Path) -> str:

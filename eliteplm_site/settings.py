@@ -13,6 +13,11 @@ from eliteplm_site.api.settings import SPECTACULAR_SETTINGS as SPECTACULAR_SETTI
 from eliteplm_site.home import home_folder, secret_key
 from eliteplm_site.look import UNFOLD as UNFOLD
 
+
+def _listed_in(variable: str) -> list[str]:
+    return os.environ.get(variable, "").replace(",", " ").split()
+
+
 DATA_FOLDER = home_folder()
 _own_key = secret_key(DATA_FOLDER)
 SECRET_KEY = os.environ.get("ELITEPLM_SECRET_KEY") or _own_key
@@ -20,33 +25,43 @@ DEBUG = False
 
 BASE_URL = os.environ.get("ELITEPLM_BASE_URL", "").rstrip("/")
 _base = urlsplit(BASE_URL)
-_hosts = [_base.hostname, *os.environ.get("ELITEPLM_ALLOWED_HOSTS", "").replace(",", " ").split()]
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, _hosts)]
-CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"] if _base.scheme and _base.netloc else []
-CSRF_TRUSTED_ORIGINS += os.environ.get("ELITEPLM_CSRF_ORIGINS", "").replace(",", " ").split()
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if _base.hostname:
+    ALLOWED_HOSTS.append(_base.hostname)
+ALLOWED_HOSTS += _listed_in("ELITEPLM_ALLOWED_HOSTS")
+CSRF_TRUSTED_ORIGINS = []
+if _base.scheme and _base.netloc:
+    CSRF_TRUSTED_ORIGINS.append(f"{_base.scheme}://{_base.netloc}")
+CSRF_TRUSTED_ORIGINS += _listed_in("ELITEPLM_CSRF_ORIGINS")
+_is_https = _base.scheme == "https"
+SESSION_COOKIE_SECURE = _is_https
+CSRF_COOKIE_SECURE = _is_https
 
 # Anyone can send X-Forwarded headers, so they count only where the operator says that a proxy sets them.
-if not (_proxies := os.environ.get("ELITEPLM_PROXIES") or "0").isdecimal():
+_proxies = os.environ.get("ELITEPLM_PROXIES") or "0"
+if not _proxies.isdecimal():
     raise InputError("ELITEPLM_PROXIES must be the number of proxies in front of the server, such as 1.")
 PROXIES = int(_proxies)
-if PROXIES and _base.scheme == "https":
+if PROXIES and _is_https:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_SSL_REDIRECT, SECURE_REDIRECT_EXEMPT = True, [r"^(health|ready)/$"]
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = [r"^(health|ready)/$"]
     # Browsers' preload lists want a year, so a month binds nobody for long.
-    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = 30 * 24 * 3600, True, True
-MODEL_FOLDERS = [
-    Path(each).resolve() for each in os.environ.get("ELITEPLM_MODEL_FOLDERS", "").split(os.pathsep) if each
-]
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_HSTS_PRELOAD = True
+_model_folders = os.environ.get("ELITEPLM_MODEL_FOLDERS", "").split(os.pathsep)
+MODEL_FOLDERS = [Path(each).resolve() for each in _model_folders if each]
 PROLIFIC_RETURN_URL = (
     os.environ.get("ELITEPLM_PROLIFIC_RETURN_URL") or "https://app.prolific.com/submissions/complete?cc={code}"
 )
 
-DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(url)
-    if (url := os.environ.get("DATABASE_URL"))
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "eliteplm.sqlite3"}
-}
+DATABASES: dict[str, Any] = {}
+_database_url = os.environ.get("DATABASE_URL")
+if _database_url:
+    DATABASES["default"] = dj_database_url.parse(_database_url)
+else:
+    DATABASES["default"] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "eliteplm.sqlite3"}
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # IMMEDIATE makes writers queue rather than fail. FULL makes a rating outlast a power cut.

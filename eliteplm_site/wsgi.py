@@ -21,5 +21,6 @@ def _end_with(parent: BaseProcess) -> None:
 
 
 # granian's web processes would outlive a master that is killed, and keep its port.
-if master := multiprocessing.parent_process():
+master = multiprocessing.parent_process()
+if master:
     threading.Thread(target=_end_with, args=[master], daemon=True).start()

@@ -39,7 +39,9 @@ def _expired(request: HttpRequest) -> HttpResponse:
 
 
 def front_door(request: HttpRequest) -> HttpResponse:
-    return redirect("admin:index") if has_account() else render(request, "site/no_account.html")
+    if has_account():
+        return redirect("admin:index")
+    return render(request, "site/no_account.html")
 
 
 @never_cache
@@ -49,11 +51,11 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         return redirect("admin:index")
     if not _read(token, "setup"):
         return _expired(request)
-    form: UserCreationForm[User] = UserCreationForm(
-        request.POST or None, instance=User(is_staff=True, is_superuser=True)
-    )
+    administrator = User(is_staff=True, is_superuser=True)
+    form: UserCreationForm[User] = UserCreationForm(request.POST or None, instance=administrator)
     if form.is_valid():
-        login(request, form.save())
+        user = form.save()
+        login(request, user)
         return redirect("admin:index")
     return render(request, "site/setup.html", {"form": form})
 
@@ -61,7 +63,8 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 @never_cache
 def sign_in(request: HttpRequest, token: str) -> HttpResponse:
     """Sign in an account that has no password, as the demo's has none."""
-    user = User.objects.filter(pk=_read(token, "sign-in") or 0, is_active=True).first()
+    user_id = _read(token, "sign-in")
+    user = User.objects.filter(pk=user_id or 0, is_active=True).first()
     if user is None or user.has_usable_password():
         return _expired(request)
     login(request, user)

@@ -10,14 +10,22 @@ ROLES = {
 
 
 def set_role(user: User, role: str) -> None:
-    user.is_staff, user.is_superuser = True, role == "Administrator"
+    user.is_staff = True
+    user.is_superuser = role == "Administrator"
     user.save(update_fields=["is_staff", "is_superuser"])
-    user.groups.set([] if user.is_superuser else [Group.objects.get_or_create(name=role)[0]])
+    if user.is_superuser:
+        user.groups.set([])
+    else:
+        group, _ = Group.objects.get_or_create(name=role)
+        user.groups.set([group])
     update_groups()
 
 
 def role_of(user: User) -> str:
-    return "Administrator" if user.is_superuser else str(user.groups.values_list("name", flat=True).first() or "")
+    if user.is_superuser:
+        return "Administrator"
+    group_name = user.groups.values_list("name", flat=True).first()
+    return group_name or ""
 
 
 def update_groups() -> None:
