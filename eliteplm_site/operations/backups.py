@@ -47,6 +47,10 @@ def _tables(registry: Any) -> dict[str, Any]:
     }
 
 
+def _columns(model: Any) -> list[str]:
+    return [field.attname for field in model._meta.get_fields() if field.concrete and not field.many_to_many]
+
+
 @contextmanager
 def _snapshot() -> Iterator[None]:
     """One view of all tables, which holds up no writer. `atomic` would take SQLite's write lock."""
@@ -85,10 +89,10 @@ def back_up(target: Path) -> int:
             with _snapshot():
                 applied = list(MigrationExecutor(connection).loader.applied_migrations)
                 for table, model in _tables(apps).items():
-                    columns, rows = [field.attname for field in model._meta.concrete_fields], 0
+                    columns, rows = _columns(model), 0
                     with tempfile.TemporaryFile(dir=scratch) as packed:
                         with gzip.open(packed, "wt", compresslevel=1) as lines:
-                            for row in model._base_manager.order_by("pk").values_list(*columns).iterator(500):
+                            for row in models.QuerySet(model).order_by("pk").values_list(*columns).iterator(500):
                                 lines.write(json.dumps(row, default=_plain) + "\n")
                                 rows += 1
                         _add(archive, f"tables/{table}.jsonl.gz", packed)
@@ -148,7 +152,7 @@ def restore(source: Path) -> int:
 def _check_empty() -> None:
     with connection.cursor() as cursor:
         for table in sorted(set(connection.introspection.table_names()) & _tables(apps).keys() - set(_SEEDED)):
-            cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
+            cursor.execute(f'SELECT 1 FROM "{table}" LIMIT 1')
             if cursor.fetchone():
                 raise InputError("This installation is in use. Restore into an empty data folder or database.")
 
@@ -156,7 +160,7 @@ def _check_empty() -> None:
 def _load(archive: tarfile.TarFile, manifest: dict[str, Any], tables: dict[str, Any]) -> None:
     with connection.cursor() as cursor:
         for table in _SEEDED:
-            cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+            cursor.execute(f'DELETE FROM "{table}"')
         for table, model in tables.items():
             fields = [model._meta.get_field(name) for name in manifest["tables"][table]["columns"]]
             with gzip.open(_member(archive, f"tables/{table}.jsonl.gz"), "rt") as lines:
@@ -166,7 +170,7 @@ def _load(archive: tarfile.TarFile, manifest: dict[str, Any], tables: dict[str, 
                         for line in chunk
                     )
                     insert(model, " ".join(field.column for field in fields), rows)
-            if model._base_manager.count() != manifest["tables"][table]["rows"]:
+            if models.QuerySet(model).count() != manifest["tables"][table]["rows"]:
                 raise ValueError(f"{table} lacks rows")
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
             cursor.execute(statement)

@@ -55,9 +55,10 @@ def prepare_database() -> None:
 def _copy_before_upgrading() -> None:
     path = settings.DATA_FOLDER / "backups" / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
     path.parent.mkdir(exist_ok=True)
+    own_path = settings.DATABASES["default"]["NAME"]
     try:
-        with closing(sqlite3.connect(path)) as copy:
-            connection.connection.backup(copy)
+        with closing(sqlite3.connect(own_path)) as database, closing(sqlite3.connect(path)) as copy:
+            database.backup(copy)
     except sqlite3.Error as error:
         path.unlink(missing_ok=True)
         raise InputError(

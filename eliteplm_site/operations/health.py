@@ -23,6 +23,8 @@ from jobs.queue import SILENCE
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 _LOW_DISK, _NO_DISK = 5 * 2**30, 50 * 2**20
+_PRODUCTS = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
+_WORKERS_TABLE = "generation_worker"
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,10 @@ class Finding:
 def _database() -> tuple[str, str]:
     executor = MigrationExecutor(connection)
     refuse_newer(executor.loader, executor.loader.applied_migrations, "It")
+    product = _PRODUCTS.get(connection.vendor, connection.vendor)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        return WARNING, f"{connection.display_name} answers. The next command will create or upgrade its tables."
-    return OK, f"{connection.display_name} answers, and is up to date."
+        return WARNING, f"{product} answers. The next command will create or upgrade its tables."
+    return OK, f"{product} answers, and is up to date."
 
 
 def _broker() -> tuple[str, str]:
@@ -47,7 +50,7 @@ def _broker() -> tuple[str, str]:
 
 
 def _workers() -> tuple[str, str]:
-    migrated = Worker._meta.db_table in connection.introspection.table_names()
+    migrated = _WORKERS_TABLE in connection.introspection.table_names()
     alive = list(Worker.objects.filter(seen_at__gte=timezone.now() - SILENCE)) if migrated else []
     if idle := [queue for queue in (MODEL_QUEUE, QUICK_QUEUE) if not any(queue in each.queues for each in alive)]:
         return WARNING, f"None takes the {' or '.join(idle)} queue, so queued work waits. `eliteplm serve` starts them."
