@@ -32,7 +32,8 @@ from generation.models import Tuning
 from workbench.log import record, record_export
 from workbench.staging import chunks, insert
 
-FORMAT, VERSION = "eliteplm-backup", 1
+FORMAT = "eliteplm-backup"
+VERSION = 1
 # Sign-ins, counters and snapshots are not worth keeping, and an upload's files are gone.
 _LEFT_OUT = ("django_session", "eliteplm_site_tries", "generation_upload", "generation_worker", "studies_snapshot")
 # A new database has rows in these already.
@@ -70,7 +71,9 @@ def _snapshot() -> Iterator[None]:
 def _plain(value: object) -> str:
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
-    return value.isoformat() if isinstance(value, datetime) else str(value)
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return str(value)
 
 
 def _add(archive: tarfile.TarFile, name: str, content: IO[bytes]) -> None:
@@ -82,42 +85,52 @@ def _add(archive: tarfile.TarFile, name: str, content: IO[bytes]) -> None:
 
 def back_up(target: Path) -> int:
     """Returns the number of rows. The file appears only once it is whole."""
-    tables: dict[str, Any] = {}
     with reading(str(target)), tempfile.TemporaryDirectory(dir=target.absolute().parent) as scratch:
-        (partial := Path(scratch, "backup")).touch(mode=0o600)
+        partial = Path(scratch, "backup")
+        partial.touch(mode=0o600)
         with tarfile.open(partial, "w") as archive:
-            with _snapshot():
-                applied = list(MigrationExecutor(connection).loader.applied_migrations)
-                for table, model in _tables(apps).items():
-                    columns, rows = _columns(model), 0
-                    with tempfile.TemporaryFile(dir=scratch) as packed:
-                        with gzip.open(packed, "wt", compresslevel=1) as lines:
-                            for row in models.QuerySet(model).order_by("pk").values_list(*columns).iterator(500):
-                                lines.write(json.dumps(row, default=_plain) + "\n")
-                                rows += 1
-                        _add(archive, f"tables/{table}.jsonl.gz", packed)
-                    tables[table] = {"columns": columns, "rows": rows}
-                finished = [each.folder for each in Tuning.objects.all() if each.folder.is_dir()]
-            for folder in finished:
-                archive.add(folder, f"models/{folder.name}")
-            manifest = {
-                "format": FORMAT,
-                "version": VERSION,
-                "eliteplm": __version__,
-                "migrations": applied,
-                "tables": tables,
-            }
-            _add(archive, "secret_key", io.BytesIO(settings.SECRET_KEY.encode()))
-            _add(archive, "manifest.json", io.BytesIO(json.dumps(manifest).encode()))
+            rows = _add_everything(archive, scratch)
         with partial.open("rb") as written:
             os.fsync(written.fileno())
         partial.replace(target)
     record_export("a backup of everything")
+    return rows
+
+
+def _add_everything(archive: tarfile.TarFile, scratch: str) -> int:
+    tables = {}
+    with _snapshot():
+        applied = list(MigrationExecutor(connection).loader.applied_migrations)
+        for table, model in _tables(apps).items():
+            tables[table] = _add_table(archive, table, model, scratch)
+        finished = [each.folder for each in Tuning.objects.all() if each.folder.is_dir()]
+    for folder in finished:
+        archive.add(folder, f"models/{folder.name}")
+    manifest = {"format": FORMAT, "version": VERSION, "eliteplm": __version__, "migrations": applied, "tables": tables}
+    _add(archive, "secret_key", io.BytesIO(settings.SECRET_KEY.encode()))
+    _add(archive, "manifest.json", io.BytesIO(json.dumps(manifest).encode()))
     return sum(table["rows"] for table in tables.values())
 
 
+def _add_table(archive: tarfile.TarFile, table: str, model: Any, scratch: str) -> dict[str, Any]:
+    """Returns the table's entry in the manifest."""
+    columns = _columns(model)
+    # Not the model's manager, which may hide rows.
+    every_row: models.QuerySet[Any] = models.QuerySet(model)
+    rows = every_row.order_by("pk").values_list(*columns)
+    written = 0
+    with tempfile.TemporaryFile(dir=scratch) as packed:
+        with gzip.open(packed, "wt", compresslevel=1) as lines:
+            for row in rows.iterator(500):
+                lines.write(json.dumps(row, default=_plain) + "\n")
+                written += 1
+        _add(archive, f"tables/{table}.jsonl.gz", packed)
+    return {"columns": columns, "rows": written}
+
+
 def _member(archive: tarfile.TarFile, name: str) -> IO[bytes]:
-    if (content := archive.extractfile(name)) is None:
+    content = archive.extractfile(name)
+    if content is None:
         raise KeyError(name)
     return content
 
@@ -129,14 +142,13 @@ def restore(source: Path) -> int:
             manifest = json.load(_member(archive, "manifest.json"))
             if manifest["format"] != FORMAT or manifest["version"] > VERSION:
                 raise InputError(f"{source}: it is not a backup that this version can read. Upgrade ElitePLM.")
-            executor, applied = MigrationExecutor(connection), [tuple(each) for each in manifest["migrations"]]
+            executor = MigrationExecutor(connection)
+            applied = [tuple(each) for each in manifest["migrations"]]
             refuse_newer(executor.loader, applied, str(source))
             _check_empty()
-            latest = list(dict(sorted(applied)).items())
-            newer_apps = executor.loader.migrated_apps - {app for app, _ in latest}
-            executor.migrate([*latest, *((app, None) for app in newer_apps)])
+            registry = _migrate_to(executor, applied)
             with transaction.atomic():
-                _load(archive, manifest, _tables(executor.loader.project_state(latest).apps))
+                _load(archive, manifest, _tables(registry))
                 _copy_files(archive)
     except InputError:
         raise
@@ -149,9 +161,21 @@ def restore(source: Path) -> int:
     return sum(table["rows"] for table in manifest["tables"].values())
 
 
+def _migrate_to(executor: MigrationExecutor, applied: list[tuple[str, str]]) -> Any:
+    """Give the database the tables that the backup had. Returns the models as they were then."""
+    last_of_each_app = dict(sorted(applied))
+    latest = list(last_of_each_app.items())
+    newer_apps = executor.loader.migrated_apps - set(last_of_each_app)
+    undone = [(app, None) for app in newer_apps]
+    executor.migrate([*latest, *undone])
+    return executor.loader.project_state(latest).apps
+
+
 def _check_empty() -> None:
+    existing = set(connection.introspection.table_names())
+    must_be_empty = set(_tables(apps)) - set(_SEEDED)
     with connection.cursor() as cursor:
-        for table in sorted(set(connection.introspection.table_names()) & _tables(apps).keys() - set(_SEEDED)):
+        for table in sorted(existing & must_be_empty):
             cursor.execute(f'SELECT 1 FROM "{table}" LIMIT 1')
             if cursor.fetchone():
                 raise InputError("This installation is in use. Restore into an empty data folder or database.")
@@ -162,29 +186,36 @@ def _load(archive: tarfile.TarFile, manifest: dict[str, Any], tables: dict[str, 
         for table in _SEEDED:
             cursor.execute(f'DELETE FROM "{table}"')
         for table, model in tables.items():
-            fields = [model._meta.get_field(name) for name in manifest["tables"][table]["columns"]]
-            with gzip.open(_member(archive, f"tables/{table}.jsonl.gz"), "rt") as lines:
-                for chunk in chunks(lines):
-                    rows = (
-                        [_stored(field, value) for field, value in zip(fields, json.loads(line), strict=True)]
-                        for line in chunk
-                    )
-                    insert(model, " ".join(field.column for field in fields), rows)
-            if models.QuerySet(model).count() != manifest["tables"][table]["rows"]:
-                raise ValueError(f"{table} lacks rows")
+            _load_table(archive, table, model, manifest["tables"][table])
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
             cursor.execute(statement)
     connection.check_constraints()
 
 
-def _stored(field: "models.Field[Any, Any]", value: object) -> object:
-    return field.get_db_prep_save(field.to_python(value), connection)
+def _load_table(archive: tarfile.TarFile, table: str, model: Any, entry: dict[str, Any]) -> None:
+    fields = [model._meta.get_field(name) for name in entry["columns"]]
+    columns = " ".join(field.column for field in fields)
+    with gzip.open(_member(archive, f"tables/{table}.jsonl.gz"), "rt") as lines:
+        for chunk in chunks(lines):
+            rows = (_stored_row(fields, line) for line in chunk)
+            insert(model, columns, rows)
+    if models.QuerySet(model).count() != entry["rows"]:
+        raise ValueError(f"{table} lacks rows")
+
+
+def _stored_row(fields: list["models.Field[Any, Any]"], line: str) -> list[object]:
+    row = []
+    for field, written in zip(fields, json.loads(line), strict=True):
+        value = field.to_python(written)
+        row.append(field.get_db_prep_save(value, connection))
+    return row
 
 
 def _copy_files(archive: tarfile.TarFile) -> None:
     for member in archive:
         # Only names of our own making are used, so that an archive cannot write elsewhere.
         if member.isfile() and re.fullmatch(r"secret_key|models/[0-9a-f]{32}/\w[\w.-]*", member.name):
-            (path := settings.DATA_FOLDER / member.name).parent.mkdir(parents=True, exist_ok=True)
+            path = settings.DATA_FOLDER / member.name
+            path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("wb") as copy:
                 shutil.copyfileobj(_member(archive, member.name), copy)

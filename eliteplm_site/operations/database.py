@@ -35,10 +35,10 @@ def alone() -> Iterator[None]:
 
 
 def refuse_newer(loader: MigrationLoader, applied: Iterable[tuple[str, str]], what: str) -> None:
-    if unknown := sorted(set(applied) - set(loader.disk_migrations)):
-        raise InputError(
-            f"{what} is from a newer version of ElitePLM (it has {'.'.join(unknown[0])}). Upgrade to use it."
-        )
+    unknown = set(applied) - set(loader.disk_migrations)
+    if unknown:
+        first = ".".join(min(unknown))
+        raise InputError(f"{what} is from a newer version of ElitePLM (it has {first}). Upgrade to use it.")
 
 
 def prepare_database() -> None:

@@ -21,8 +21,11 @@ from jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
 from jobs.models import Worker
 from jobs.queue import SILENCE
 
-OK, WARNING, FAILED = "ok", "warning", "failed"
-_LOW_DISK, _NO_DISK = 5 * 2**30, 50 * 2**20
+OK = "ok"
+WARNING = "warning"
+FAILED = "failed"
+_LOW_DISK = 5 * 2**30
+_NO_DISK = 50 * 2**20
 _PRODUCTS = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 _WORKERS_TABLE = "generation_worker"
 
@@ -49,33 +52,45 @@ def _broker() -> tuple[str, str]:
         return OK, f"{broker.as_uri()} answers."
 
 
+def _living_workers() -> list[Worker]:
+    if _WORKERS_TABLE not in connection.introspection.table_names():
+        return []
+    return list(Worker.objects.filter(seen_at__gte=timezone.now() - SILENCE))
+
+
 def _workers() -> tuple[str, str]:
-    migrated = _WORKERS_TABLE in connection.introspection.table_names()
-    alive = list(Worker.objects.filter(seen_at__gte=timezone.now() - SILENCE)) if migrated else []
-    if idle := [queue for queue in (MODEL_QUEUE, QUICK_QUEUE) if not any(queue in each.queues for each in alive)]:
+    workers = _living_workers()
+    idle = []
+    for queue in (MODEL_QUEUE, QUICK_QUEUE):
+        if not any(queue in worker.queues for worker in workers):
+            idle.append(queue)
+    if idle:
         return WARNING, f"None takes the {' or '.join(idle)} queue, so queued work waits. `eliteplm serve` starts them."
-    return OK, f"{count(len(alive), 'worker')}: {', '.join(each.name for each in alive)}."
+    names = ", ".join(worker.name for worker in workers)
+    return OK, f"{count(len(workers), 'worker')}: {names}."
 
 
 def _gpu() -> tuple[str, str]:
     script = "from eliteplm.engines import hardware; print(hardware.describe())"
-    return OK, subprocess.run(
-        [sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True
-    ).stdout.strip()
+    process = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True)
+    return OK, process.stdout.strip()
 
 
 def _disk() -> tuple[str, str]:
     free = shutil.disk_usage(settings.DATA_FOLDER).free
-    return (
-        FAILED if free < _NO_DISK else WARNING if free < _LOW_DISK else OK,
-        f"{size(free)} free in {settings.DATA_FOLDER}.",
-    )
+    detail = f"{size(free)} free in {settings.DATA_FOLDER}."
+    if free < _NO_DISK:
+        return FAILED, detail
+    if free < _LOW_DISK:
+        return WARNING, detail
+    return OK, detail
 
 
 def _wordnet() -> tuple[str, str]:
     from eliteplm.metrics.wordnet import load_wordnet
 
-    if wordnet := load_wordnet():
+    wordnet = load_wordnet()
+    if wordnet:
         return OK, f"Version {wordnet.get_version()}."
     return (
         WARNING,
@@ -96,9 +111,12 @@ _CHECKS: dict[str, Callable[[], tuple[str, str]]] = {
 def examine(*names: str) -> Iterator[Finding]:
     for name in names or _CHECKS:
         try:
-            yield Finding(name, *_CHECKS[name]())
+            state, detail = _CHECKS[name]()
         except Exception as error:  # whatever goes wrong is the finding
-            yield Finding(name, FAILED, str(error).strip().partition("\n")[0] or type(error).__name__)
+            first_line = str(error).strip().partition("\n")[0]
+            state = FAILED
+            detail = first_line or type(error).__name__
+        yield Finding(name, state, detail)
 
 
 @never_cache
@@ -113,6 +131,7 @@ def ready(request: HttpRequest) -> HttpResponse:
         Worker.objects.exists()
     except Error:
         return JsonResponse({"status": "no database"}, status=503)
-    if _disk()[0] == FAILED:
+    disk_state, _ = _disk()
+    if disk_state == FAILED:
         return JsonResponse({"status": "the disk is full"}, status=503)
     return JsonResponse({"status": OK})
