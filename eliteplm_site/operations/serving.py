@@ -5,9 +5,7 @@ import resource
 import signal
 import socket
 import subprocess
-import sys
 import threading
-import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
@@ -19,11 +17,10 @@ from filelock import BaseFileLock, FileLock, Timeout
 from eliteplm.arguments import parse_list
 from eliteplm.errors import InputError
 from eliteplm_site.celery import app
+from eliteplm_site.operations.processes import Part, Process, stop_all
 from jobs.kinds import MODEL_QUEUE, QUICK_QUEUE
-from jobs.tether import start_tethered
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
-_GRACE_SECONDS = 10
 _ADDRESS_FILE = "address"
 # Each annotator's browser keeps a connection open, and granian accepts no more of them than its backpressure.
 _CONNECTIONS = 16_384
@@ -34,19 +31,24 @@ _WORKER = ("celery", "--quiet", "--app=eliteplm_site.celery", "worker", "--pool=
 
 def site_address() -> str:
     """Where links should point: the configured address, or else the one that was last served."""
-    last = settings.DATA_FOLDER / _ADDRESS_FILE
-    return str(settings.BASE_URL or (last.exists() and last.read_text()) or "http://127.0.0.1:8000")
+    if settings.BASE_URL:
+        return str(settings.BASE_URL)
+    file = settings.DATA_FOLDER / _ADDRESS_FILE
+    last_served = file.read_text() if file.exists() else ""
+    return last_served or "http://127.0.0.1:8000"
 
 
 def visible_gpus() -> list[str]:
     """NVIDIA GPUs, found without loading torch into this process."""
-    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+    chosen = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if chosen is not None:
         return [gpu for gpu in parse_list(chosen) if gpu != "-1"]
+    command = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
     try:
-        command = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
-        return subprocess.run(command, capture_output=True, text=True, timeout=20, check=True).stdout.split()
+        process = subprocess.run(command, capture_output=True, text=True, timeout=20, check=True)
     except (OSError, subprocess.SubprocessError):
         return []
+    return process.stdout.split()
 
 
 def check_port(host: str, port: int) -> str:
@@ -77,70 +79,65 @@ def serve(
     address = check_port(host, port) if has_web else host
     local = "127.0.0.1" if host in _EVERY_ADDRESS else host
     name = f"[{local}]" if ":" in local else local
-    hosts = [*settings.ALLOWED_HOSTS, name, *([socket.gethostname()] if host in _EVERY_ADDRESS else [])]
-    environment = os.environ | {"ELITEPLM_ALLOWED_HOSTS": ",".join(hosts), "ELITEPLM_HOME": str(settings.DATA_FOLDER)}
-    own, held = _free_name("-".join(sorted(only)))
-    commands = {
-        "web server": [
-            *_WEB,
-            f"--workers={web_workers}",
-            f"--backpressure={_CONNECTIONS}",
-            "--host",
-            address,
-            "--port",
-            str(port),
-            "eliteplm_site.wsgi:application",
-        ],
-        "quick worker": [*_WORKER, "--queues", QUICK_QUEUE, "--hostname", f"quick-{own}@%h"],
-    }
-    gpus, devices = visible_gpus(), {}
-    for number in range(model_workers or len(gpus) or 1):
-        part = f"model worker {number + 1}"
-        commands[part] = [*_WORKER, "--queues", MODEL_QUEUE, "--hostname", f"models-{own}-{number + 1}@%h"]
-        devices[part] = {"CUDA_VISIBLE_DEVICES": gpus[number % len(gpus)]} if gpus else {}
-    commands = {part: command for part, command in commands.items() if not only or part.split()[0] in only}
+    hosts = [*settings.ALLOWED_HOSTS, name]
+    if host in _EVERY_ADDRESS:
+        hosts.append(socket.gethostname())
+    own_name, lock = _free_name("-".join(sorted(only)))
+    parts = [_web_server(address, port, web_workers), *_workers(own_name, model_workers)]
+    if only:
+        parts = [part for part in parts if part.kind in only]
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     _prepare_broker()
     _allow_connections()
 
-    def start(part: str) -> subprocess.Popen[bytes]:
-        # granian and Celery import from their working folder, where a user's file could shadow a package.
-        return start_tethered(
-            *commands[part], cwd=settings.DATA_FOLDER, env=environment | devices.get(part, {}), stdout=sys.stderr
-        )
-
-    processes = {part: start(part) for part in commands}
-    started = dict.fromkeys(commands, time.monotonic())
-    ready = False
+    processes = [Process(part, hosts) for part in parts]
+    awaits_web = has_web
     try:
         while not stopping.wait(0.2):
-            for part, process in processes.items():
-                if process.poll() is None or stopping.is_set():
-                    continue
-                if process.returncode > 0 and time.monotonic() - started[part] < 10:
-                    raise InputError(f"The {part} could not start. Its own message is above.")
-                print(f"The {part} stopped, and is being started again.", file=sys.stderr)
-                processes[part], started[part] = start(part), time.monotonic()
-            if has_web and not ready and (ready := _answers(local, port)):
+            for process in processes:
+                if process.has_ended() and not stopping.is_set():
+                    process.restart()
+            if awaits_web and _answers(local, port):
+                awaits_web = False
                 url = settings.BASE_URL or f"http://{name}:{port}"
                 (settings.DATA_FOLDER / _ADDRESS_FILE).write_text(url)
                 on_ready(url)
                 connection.close()
     finally:
-        _stop(list(processes.values()))
-        held.release()
+        stop_all(processes)
+        lock.release()
+
+
+def _web_server(address: str, port: int, workers: int) -> Part:
+    sizes = [f"--workers={workers}", f"--backpressure={_CONNECTIONS}"]
+    command = [*_WEB, *sizes, "--host", address, "--port", str(port), "eliteplm_site.wsgi:application"]
+    return Part("web", "web server", command)
+
+
+def _workers(own_name: str, model_workers: int | None) -> list[Part]:
+    command = [*_WORKER, "--queues", QUICK_QUEUE, "--hostname", f"quick-{own_name}@%h"]
+    parts = [Part("quick", "quick worker", command)]
+    gpus = visible_gpus()
+    for place in range(model_workers or len(gpus) or 1):
+        command = [*_WORKER, "--queues", MODEL_QUEUE, "--hostname", f"models-{own_name}-{place + 1}@%h"]
+        gpu = gpus[place % len(gpus)] if gpus else None
+        parts.append(Part("model", f"model worker {place + 1}", command, gpu))
+    return parts
 
 
 def _free_name(parts: str) -> tuple[str, BaseFileLock]:
     """A worker takes back the jobs of its name. So a restart must get the same name, and a second server another."""
-    (folder := settings.DATA_FOLDER / "locks").mkdir(exist_ok=True)
+    folder = settings.DATA_FOLDER / "locks"
+    folder.mkdir(exist_ok=True)
     number = 0
     while True:
-        name = f"{parts or 'all'}{(number := number + 1)}"
+        number += 1
+        name = f"{parts or 'all'}{number}"
+        lock = FileLock(folder / f"{socket.gethostname()}-{name}")
         with suppress(Timeout):
-            (lock := FileLock(folder / f"{socket.gethostname()}-{name}")).acquire(blocking=False)
+            lock.acquire(blocking=False)
             return name, lock
 
 
@@ -148,8 +145,9 @@ def _allow_connections() -> None:
     """The usual limit is 1,024 open files."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < _CONNECTIONS:
+        wanted = min(_CONNECTIONS, hard) if hard > 0 else _CONNECTIONS
         with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (min(_CONNECTIONS, hard if hard > 0 else _CONNECTIONS), hard))
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _prepare_broker() -> None:
@@ -170,15 +168,3 @@ def _answers(host: str, port: int) -> bool:
     finally:
         probe.close()
     return True
-
-
-def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
-    for process in processes:
-        process.terminate()
-    deadline = time.monotonic() + _GRACE_SECONDS
-    for process in processes:
-        try:
-            process.wait(max(0, deadline - time.monotonic()))
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
