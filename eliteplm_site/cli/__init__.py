@@ -64,9 +64,13 @@ class _Commands(click.Group):
         if not apps.ready:
             django.setup()
         if cmd_name in _COMMANDS:
-            command: click.Command = getattr(import_module(f"{__name__}.{_COMMANDS[cmd_name][0]}"), cmd_name)
+            module_name, _, _ = _COMMANDS[cmd_name]
+            module = import_module(f"{__name__}.{module_name}")
+            command: click.Command = getattr(module, cmd_name)
             return command
-        return _django_command(cmd_name) if cmd_name in get_commands() or cmd_name == "help" else None
+        if cmd_name in get_commands() or cmd_name == "help":
+            return _django_command(cmd_name)
+        return None
 
 
 def _use_demo_folder() -> None:

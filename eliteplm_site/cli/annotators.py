@@ -24,10 +24,10 @@ _who = click.argument("who", metavar="ANNOTATOR")
 @output_option
 def list_(name: str, skips: bool, kind: str | None, output: str | None) -> None:
     """Each annotator's speed, checks, agreement and flags."""
-    write(
-        FORMATS[choose_format(kind, output)].of_table((skips_table if skips else annotator_table)(get_study(name))),
-        output,
-    )
+    kind = choose_format(kind, output)
+    study = get_study(name)
+    table = skips_table(study) if skips else annotator_table(study)
+    write(FORMATS[kind].of_table(table), output)
 
 
 @annotators.command()
@@ -37,10 +37,9 @@ def list_(name: str, skips: bool, kind: str | None, output: str | None) -> None:
 def exclude(name: str, who: str, reason: str) -> None:
     """Keep someone's ratings out of every mean, and offer their items to others."""
     study = get_study(name)
-    click.echo(
-        f"{who} is excluded, with "
-        f"{count(exclusions.exclude(study, exclusions.get_annotator(study, who), reason=reason), 'rating')}."
-    )
+    person = exclusions.get_annotator(study, who)
+    ratings = exclusions.exclude(study, person, reason=reason)
+    click.echo(f"{who} is excluded, with {count(ratings, 'rating')}.")
 
 
 @annotators.command()
@@ -50,7 +49,8 @@ def restore(name: str, who: str) -> None:
     """Undo an exclusion."""
     study = get_study(name)
     person = exclusions.get_annotator(study, who)
-    click.echo(exclusions.describe_restoring(person, *exclusions.restore(study, person)))
+    counted, replaced = exclusions.restore(study, person)
+    click.echo(exclusions.describe_restoring(person, counted, replaced))
 
 
 @annotators.command()
@@ -60,7 +60,8 @@ def restore(name: str, who: str) -> None:
 def erase(name: str, who: str) -> None:
     """Delete someone's data for good."""
     study = get_study(name)
-    exclusions.erase(study, exclusions.get_annotator(study, who))
+    person = exclusions.get_annotator(study, who)
+    exclusions.erase(study, person)
     click.echo(f"The data of {who} is erased.")
 
 
@@ -70,7 +71,8 @@ def erase(name: str, who: str) -> None:
 def revoke(name: str, who: str) -> None:
     """Make someone's link stop working, and print a new one."""
     study = get_study(name)
-    revoke_link(study, person := exclusions.get_annotator(study, who))
+    person = exclusions.get_annotator(study, who)
+    revoke_link(study, person)
     click.echo(link_of(person, site_address()))
 
 
@@ -79,4 +81,5 @@ def revoke(name: str, who: str) -> None:
 @output_option
 def payments(name: str, output: str | None) -> None:
     """Write each annotator's items, time and outcome as CSV."""
-    write(export_payments(get_study(name)), output)
+    content = export_payments(get_study(name))
+    write(content, output)

@@ -4,6 +4,7 @@ import errno
 import os
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -84,22 +85,31 @@ format_option = click.option(
 )
 
 
-def choose_format(chosen: str | None, output: str | None) -> str:
+def _format_by_suffix(output: str | None) -> str:
     suffix = Path(output or "").suffix.lower()
-    kind = chosen or next((name for name, each in FORMATS.items() if suffix == f".{each.suffix}"), "table")
+    for name, each in FORMATS.items():
+        if suffix == f".{each.suffix}":
+            return name
+    return "table"
+
+
+def choose_format(chosen: str | None, output: str | None) -> str:
+    kind = chosen or _format_by_suffix(output)
     if kind == "xlsx" and output is None and sys.stdout.isatty():
         raise InputError("A workbook cannot go to the terminal. Give --output FILE.")
     return kind
 
 
 def plot_format(path: str | None) -> str:
-    if (suffix := Path(path or "").suffix[1:].lower()) not in MEDIA_TYPES:
+    suffix = Path(path or "").suffix.removeprefix(".").lower()
+    if suffix not in MEDIA_TYPES:
         raise InputError(f"{path or '--output'}: a plot's file must end in .svg or .pdf.")
     return suffix
 
 
 def system_names(text: str, dataset: Dataset | None) -> list[str]:
-    return split_names(text, set(Run.objects.filter(dataset=dataset).values_list("system", flat=True)))
+    known = Run.objects.filter(dataset=dataset).values_list("system", flat=True)
+    return split_names(text, set(known))
 
 
 def tell(message: str) -> None:
@@ -122,20 +132,27 @@ def write(content: str | bytes | Iterable[str], path: str | None = None) -> None
         raise InputError(f"{path}: {error.strerror}.") from error
 
 
+def _show_progress(bar: Any, progress: dict[str, Any]) -> None:
+    total = progress.get("total", bar.total)
+    done = progress.get("done", bar.n)
+    if total != bar.total or done < bar.n:
+        # The bar starts afresh from here, so that what was done before does not count towards its speed.
+        bar.total = total
+        bar.initial = progress["done"]
+        bar.n = progress["done"]
+        bar.last_print_n = progress["done"]
+    bar.update(done - bar.n)
+    bar.set_postfix_str(progress.get("stage", ""), refresh="stage" in progress)
+
+
 def run_in_foreground(job: Job | None, label: str, *, unit: str = "texts") -> None:
     """Do a queued job here, with a progress bar. Ctrl-C cancels it and keeps what it has stored."""
-    if job is None or (attempt := claim_job(job.pk)) is None:
+    attempt = None if job is None else claim_job(job.pk)
+    if job is None or attempt is None:
         raise InputError(f"A worker has taken over {label}. Follow it in the admin.")
-    with tqdm(desc=label, unit=f" {unit}", file=sys.stderr, mininterval=0.2 if sys.stderr.isatty() else 10) as bar:
-
-        def show(progress: dict[str, Any]) -> None:
-            if progress.get("total", bar.total) != bar.total or progress.get("done", bar.n) < bar.n:
-                bar.total = progress.get("total", bar.total)
-                bar.initial = bar.n = bar.last_print_n = progress["done"]
-            bar.update(progress.get("done", bar.n) - bar.n)
-            bar.set_postfix_str(progress.get("stage", ""), refresh="stage" in progress)
-
-        attempt.on_progress = show
+    seconds_between_updates = 0.2 if sys.stderr.isatty() else 10
+    with tqdm(desc=label, unit=f" {unit}", file=sys.stderr, mininterval=seconds_between_updates) as bar:
+        attempt.on_progress = partial(_show_progress, bar)
         try:
             attempt.execute()
         except KeyboardInterrupt:

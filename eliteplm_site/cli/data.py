@@ -31,7 +31,8 @@ outputs = Group("outputs", help="Import or export systems' outputs.")
 @file_options
 def dataset_import(path: str, **options: Any) -> None:
     """Import a table, SQuAD JSON, .story files or plain text. The fields are id, source, reference and answer."""
-    run_import("dataset", path, **options | {"hub": options["hub"] or options["split"]})
+    options["hub"] = options["hub"] or options["split"]
+    run_import("dataset", path, **options)
 
 
 @dataset.command("export")
@@ -39,7 +40,8 @@ def dataset_import(path: str, **options: Any) -> None:
 @output_option
 def dataset_export(name: str, output: str | None) -> None:
     """Write a data set as JSON Lines."""
-    write(export_dataset(get_dataset(name)), output)
+    lines = export_dataset(get_dataset(name))
+    write(lines, output)
 
 
 @outputs.command("import")
@@ -58,4 +60,5 @@ def outputs_import(path: str, dataset_name: str, **options: Any) -> None:
 @output_option
 def outputs_export(dataset_name: str, system: str | None, output: str | None) -> None:
     """Write outputs as JSON Lines."""
-    write(export_outputs(get_dataset(dataset_name), system), output)
+    lines = export_outputs(get_dataset(dataset_name), system)
+    write(lines, output)

@@ -19,6 +19,7 @@ from eliteplm_site.cli.console import (
 )
 from generation.datasets.examples import get_dataset
 from generation.datasets.outputs import tally
+from generation.models import Dataset
 from generation.runs.launch import RunRequest, expand_grid, launch_batch
 from generation.runs.preview import queue_preview
 
@@ -70,23 +71,30 @@ def generate(
     """
     if len(models) != len(systems):
         raise InputError("Give one --system for each --model.")
-    dataset, chosen = get_dataset(dataset_name), parse_settings(settings)
-    requests = expand_grid(
-        [(system, RunRequest(model, chosen, **options)) for system, model in zip(systems, models, strict=True)], grid
-    )
+    dataset = get_dataset(dataset_name)
+    chosen = parse_settings(settings)
+    named = [(system, RunRequest(model, chosen, **options)) for system, model in zip(systems, models, strict=True)]
+    requests = expand_grid(named, grid)
     if preview:
         for system, request in requests:
-            run_in_foreground(job := queue_preview(dataset, system, request, foreground=True), system)
-            for each in job.result["outputs"]:
-                click.echo(
-                    f"== {system} on {each['key']} is given:\n{each['prompt']}\n== and writes:\n"
-                    f"{each['text'] or each['error']}\n"
-                )
+            _preview(dataset, system, request)
         return
-    for run in launch_batch(dataset=dataset, requests=requests, limit=limit, foreground=not queue):
+    runs = launch_batch(dataset=dataset, requests=requests, limit=limit, foreground=not queue)
+    for run in runs:
         if not queue:
             run_in_foreground(run.job, run.system)
             run.refresh_from_db()
         for warning in run.warnings:
             tell(f"Warning: {warning}")
-        click.echo(f"Queued {run}." if queue else f"{run}: {tally([run])[run.pk]}.")
+        if queue:
+            click.echo(f"Queued {run}.")
+        else:
+            click.echo(f"{run}: {tally([run])[run.pk]}.")
+
+
+def _preview(dataset: Dataset, system: str, request: RunRequest) -> None:
+    job = queue_preview(dataset, system, request, foreground=True)
+    run_in_foreground(job, system)
+    for each in job.result["outputs"]:
+        written = each["text"] or each["error"]
+        click.echo(f"== {system} on {each['key']} is given:\n{each['prompt']}\n== and writes:\n{written}\n")

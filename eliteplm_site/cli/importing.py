@@ -27,12 +27,15 @@ def file_options(command: Callable[..., None]) -> Callable[..., None]:
 def run_import(
     kind: str, path: str, *, references: str | None = None, encoding: str = "", sheet: str = "", **options: Any
 ) -> None:
-    file = InputFile(path, b"") if options.get("hub") else InputFile.open(path, encoding=encoding, sheet=sheet)
-    files = Files(file, InputFile.open(references, encoding=encoding) if references else None)
+    is_hub_name = options.get("hub")
+    file = InputFile(path, b"") if is_hub_name else InputFile.open(path, encoding=encoding, sheet=sheet)
+    references_file = InputFile.open(references, encoding=encoding) if references else None
+    files = Files(file, references_file)
     with tqdm(unit=" rows", file=sys.stderr, delay=2, leave=False, disable=None) as bar:
 
         def progress(stage: str, done: int, total: int) -> None:
-            bar.desc, bar.total = stage, total or None
+            bar.desc = stage
+            bar.total = total or None
             bar.update(done - bar.n)
 
         imported = IMPORTERS[kind].store(files, options, progress)

@@ -32,7 +32,10 @@ def metrics_import(path: str, dataset_name: str, names: str, **options: Any) -> 
 @queue_option
 def bertscore(dataset_name: str, model: str, layer: int | None, queue: bool) -> None:
     """Compute BERTScore for every system of a data set."""
-    job = queue_bertscore(get_dataset(dataset_name), model=model, layer=layer, foreground=not queue)
-    if not queue:
-        run_in_foreground(job, "BERTScore")
-    click.echo("Queued BERTScore." if queue else "BERTScore is stored. `eliteplm score` and reports now show it.")
+    dataset = get_dataset(dataset_name)
+    job = queue_bertscore(dataset, model=model, layer=layer, foreground=not queue)
+    if queue:
+        click.echo("Queued BERTScore.")
+        return
+    run_in_foreground(job, "BERTScore")
+    click.echo("BERTScore is stored. `eliteplm score` and reports now show it.")

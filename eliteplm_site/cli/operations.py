@@ -24,11 +24,13 @@ def doctor(names: tuple[str, ...]) -> None:
 @click.argument("path", metavar="FILE", type=Path)
 def backup(path: Path) -> None:
     """Write everything to one file, even while people are rating. It holds links and ids, so keep it private."""
-    click.echo(f"Backed up {backups.back_up(path):,} rows to {path}.")
+    rows = backups.back_up(path)
+    click.echo(f"Backed up {rows:,} rows to {path}.")
 
 
 @click.command(cls=Unprepared)
 @click.argument("path", metavar="FILE", type=Path)
 def restore(path: Path) -> None:
     """Bring a backup back, into an empty data folder or database of either kind."""
-    click.echo(f"Restored {backups.restore(path):,} rows.")
+    rows = backups.restore(path)
+    click.echo(f"Restored {rows:,} rows.")

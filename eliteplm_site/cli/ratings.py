@@ -37,4 +37,5 @@ def ratings_import(path: str, criteria: str, **options: Any) -> None:
 @output_option
 def ratings_export(name: str, uncounted: bool, output: str | None) -> None:
     """Write a study's ratings as CSV."""
-    write(export_ratings(get_study(name), uncounted=uncounted), output)
+    content = export_ratings(get_study(name), uncounted=uncounted)
+    write(content, output)

@@ -44,7 +44,8 @@ def _scored(name: str) -> Study:
 @output_option
 def score(dataset_name: str, kind: str | None, pairs: bool, output: str | None) -> None:
     """Show each system's automatic scores over all of its outputs."""
-    dataset, kind = get_dataset(dataset_name), choose_format(kind, output)
+    dataset = get_dataset(dataset_name)
+    kind = choose_format(kind, output)
     for run in dataset.runs.exclude(kind=Run.Kind.REFERENCE):
         score_run(run)
     scores = dataset_scores(dataset)
@@ -53,7 +54,8 @@ def score(dataset_name: str, kind: str | None, pairs: bool, output: str | None) 
     if kind == "json":
         write(json_text(scores.as_json()), output)
     else:
-        write(FORMATS[kind].of_table(scores.as_pairs() if pairs else scores.as_table()), output)
+        table = scores.as_pairs() if pairs else scores.as_table()
+        write(FORMATS[kind].of_table(table), output)
     if kind in ("json", "csv"):
         for note in scores.notes:
             tell(f"Note: {note}")
@@ -80,11 +82,14 @@ def report(
 ) -> None:
     """Report a study's human and automatic scores."""
     kind = choose_format(kind, output)
-    built = build_report(_scored(name), Options(z_scores, margin, tuple(parse_list(columns))))
+    study = _scored(name)
+    options = Options(z_scores, margin, tuple(parse_list(columns)))
+    built = build_report(study, options)
     if methods:
         write(methods_paragraph(built) + "\n", output)
     else:
-        write(export_report(built, kind, table), output)
+        content = export_report(built, kind, table)
+        write(content, output)
 
 
 @click.command(cls=Command)
@@ -97,4 +102,7 @@ def report(
 def plot(name: str, kind: str, output: str, criterion: str, metric: str, z_scores: bool) -> None:
     """Draw one of a study's plots."""
     suffix = plot_format(output)
-    write(draw(build_report(_scored(name), Options(z_scores)), PlotChoice(kind, criterion, metric), suffix), output)
+    study = _scored(name)
+    built = build_report(study, Options(z_scores))
+    image = draw(built, PlotChoice(kind, criterion, metric), suffix)
+    write(image, output)

@@ -16,10 +16,14 @@ token = Group("token", help="Create, list or revoke tokens for the REST API.")
 @click.option("--user", metavar="USERNAME", help="Whose permissions it has.  [default: the only account]")
 def create(name: str, user: str | None) -> None:
     """Print a new token. It cannot be shown again."""
-    accounts = list(User.objects.filter(is_active=True, is_staff=True, **({"username": user} if user else {})))
+    candidates = User.objects.filter(is_active=True, is_staff=True)
+    if user:
+        candidates = candidates.filter(username=user)
+    accounts = list(candidates)
     if len(accounts) != 1:
         raise InputError("Name an account with --user. To make one, run `eliteplm createsuperuser`.")
-    click.echo(create_token(accounts[0], name))
+    secret = create_token(accounts[0], name)
+    click.echo(secret)
 
 
 @token.command("list")

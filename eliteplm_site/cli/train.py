@@ -39,12 +39,10 @@ model = Group("model", help="List, export or delete fine-tuned models.")
 @queue_option
 def train(dataset_name: str, validation: str | None, queue: bool, **options: Any) -> None:
     """Fine-tune a model on a data set's references. The same arguments again resume it."""
-    tuning = launch_tuning(
-        dataset=get_dataset(dataset_name),
-        validation=get_dataset(validation) if validation else None,
-        foreground=not queue,
-        **{key: value for key, value in options.items() if value is not None},
-    )
+    dataset = get_dataset(dataset_name)
+    validation_dataset = get_dataset(validation) if validation else None
+    given = {key: value for key, value in options.items() if value is not None}
+    tuning = launch_tuning(dataset=dataset, validation=validation_dataset, foreground=not queue, **given)
     if not queue and not tuning.is_ready:
         run_in_foreground(tuning.job, tuning.name, unit="steps")
         tuning.refresh_from_db()
@@ -54,12 +52,12 @@ def train(dataset_name: str, validation: str | None, queue: bool, **options: Any
 
 
 def _describe(tuning: Tuning) -> str:
-    text = f"{tuning}: {tuning.base} on {tuning.dataset}, {tuning.job and tuning.job.status}."
-    if best := tuning.best:
-        text += (
-            f" Validation loss {tuning.losses[0]['validation']:.3f} before, and {best['validation']:.3f} at "
-            f"step {best['step']}."
-        )
+    status = tuning.job.status if tuning.job else None
+    text = f"{tuning}: {tuning.base} on {tuning.dataset}, {status}."
+    best = tuning.best
+    if best:
+        before = tuning.losses[0]["validation"]
+        text += f" Validation loss {before:.3f} before, and {best['validation']:.3f} at step {best['step']}."
     return text
 
 
