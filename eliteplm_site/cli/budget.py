@@ -70,12 +70,16 @@ _crowd_options = _together(
 def _basis(pilot: str | None, criterion: str | None, scale: str) -> Basis:
     if pilot:
         return pilot_basis(get_study(pilot), criterion or "")
-    return default_basis(*next(iter(parse_scales([scale]).values()), (1, 5)))
+    scales = list(parse_scales([scale]).values())
+    low, high = scales[0] if scales else (1, 5)
+    return default_basis(low, high)
 
 
 def _names(systems: str) -> list[str]:
     is_count = systems.isascii() and systems.isdecimal() and len(systems) < 5
-    return [f"system-{number + 1}" for number in range(int(systems))] if is_count else parse_list(systems)
+    if is_count:
+        return [f"system-{number + 1}" for number in range(int(systems))]
+    return parse_list(systems)
 
 
 @click.command(cls=Command)
@@ -97,29 +101,49 @@ def plan(systems: str, dataset: str | None, name: str | None, plot: str | None, 
 
     Give --systems, and one or more of --sources, --difference, --budget and --funds.
     """
-    output, criterion, names = brief.pop("output"), brief.pop("criterion"), _names(systems)
-    names = system_names(systems, get_dataset(dataset)) if dataset else names
-    kind, basis = choose_format(brief.pop("kind"), output), _basis(brief.pop("pilot"), criterion, brief.pop("scale"))
-    image = plot and plot_format(plot)
+    output = brief.pop("output")
+    criterion = brief.pop("criterion")
+    chosen_format = brief.pop("kind")
+    pilot = brief.pop("pilot")
+    scale = brief.pop("scale")
+
+    names = _names(systems)
+    if dataset:
+        names = system_names(systems, get_dataset(dataset))
+    kind = choose_format(chosen_format, output)
+    basis = _basis(pilot, criterion, scale)
+    plot_suffix = plot_format(plot) if plot else None
     if name and not dataset:
         raise InputError("To create the study, give --dataset and the names of the --systems.")
-    if dataset and names:
-        covered = len(draw_sample(finished_runs(get_dataset(dataset), names), seed=0).keys)
-        brief["available"] = min(covered, brief["available"] or covered)
-    elif any(brief[key] for key in ("difference", "budget", "funds")):
-        brief["available"] = brief["available"] or brief["sources"]
+    brief["available"] = _available_sources(dataset, names, brief)
     advice = advise(basis, systems=len(names or basis.means), **brief)
     if name and advice.falls_short:
         raise InputError(f"{' '.join(showing.shortfall(advice))} No study was created.")
-    shown = json_text(showing.advice_json(advice))
-    write(shown if kind == "json" else FORMATS[kind].of_table(showing.advice_table(advice)), output)
-    if image:
-        write(showing.draw_trade_off(advice, image), plot)
+
+    if kind == "json":
+        write(json_text(showing.advice_json(advice)), output)
+    else:
+        write(FORMATS[kind].of_table(showing.advice_table(advice)), output)
+    if plot_suffix:
+        write(showing.draw_trade_off(advice, plot_suffix), plot)
     if name and dataset:
         design: dict[str, Any] = {**showing.design_keys(advice), "looks": advice.brief.looks}
         design["criterion"] = criterion or ""
         create_study(name=name, dataset=get_dataset(dataset), systems=names, draft=True, **design)
         tell(f"{name!r} is a draft with the recommended design.")
+
+
+def _available_sources(dataset: str | None, systems: list[str], brief: dict[str, Any]) -> int | None:
+    """The most sources that a recommendation may use, if there is a limit."""
+    available: int | None = brief["available"]
+    if dataset and systems:
+        runs = finished_runs(get_dataset(dataset), systems)
+        covered = len(draw_sample(runs, seed=0).keys)
+        return min(covered, available or covered)
+    has_goal = brief["difference"] or brief["budget"] or brief["funds"]
+    if has_goal and not available:
+        available = brief["sources"]
+    return available
 
 
 @click.command(cls=Command)
@@ -136,26 +160,35 @@ def plan(systems: str, dataset: str | None, name: str | None, plot: str | None, 
 @output_option
 def simulate(study: str | None, replay: str | None, repeats: int, seed: int, **given: Any) -> None:
     """Rehearse a design, or that of STUDY, on simulated raters. Nothing is stored."""
-    kind, stored = choose_format(given["kind"], given["output"]), get_study(study) if study else None
-    fields = rehearsal.design_keys(stored) | {key: given[key] for key in rehearsal.KEYS if given[key] is not None}
-    criterion, names = fields.get("criterion", ""), _names(given["systems"]) or (stored.systems if stored else [])
+    kind = choose_format(given["kind"], given["output"])
+    stored = get_study(study) if study else None
+    overridden = {key: given[key] for key in rehearsal.KEYS if given[key] is not None}
+    fields = rehearsal.design_keys(stored) | overridden
+    criterion = fields.get("criterion", "")
+    names = _names(given["systems"])
+    sources = given["sources"] or None
+    if stored:
+        names = names or stored.systems
+        sources = sources or stored.campaign.source_count
+
     raters: Raters
     if replay:
         file = InputFile.open(replay)
         criterion, ratings = read_replay(file, criterion, given["columns"], parse_list(given["systems"]))
-        raters, about = Replayed(ratings), f"The ratings of {criterion} are drawn from the file, with replacement."
+        raters = Replayed(ratings)
+        about = f"The ratings of {criterion} are drawn from the file, with replacement."
     else:
-        basis = _basis(given["pilot"], criterion, given["scale"] or rehearsal.scale_of(stored, criterion))
+        scale = given["scale"] or rehearsal.scale_of(stored, criterion)
+        basis = _basis(given["pilot"], criterion, scale)
         raters, about = rehearsal.synthetic(basis, names, given["raters"], given["difference"])
-    sources = given["sources"] or (stored.campaign.source_count if stored else None)
+
     outcomes = rehearsal.outcomes(raters, fields, sources=sources, seed=seed)
     first = next(outcomes)
-    summary = Summary.of(raters, chain([first], islice(outcomes, repeats - 1)))
+    others = islice(outcomes, repeats - 1)
+    summary = Summary.of(raters, chain([first], others))
     if given["ratings_file"]:
         write(first.as_csv(criterion or "quality"), given["ratings_file"])
-    shown = (
-        json_text(summary.as_json() | {"notes": [about]})
-        if kind == "json"
-        else FORMATS[kind].of_table(summary.as_table(about))
-    )
-    write(shown, given["output"])
+    if kind == "json":
+        write(json_text(summary.as_json() | {"notes": [about]}), given["output"])
+    else:
+        write(FORMATS[kind].of_table(summary.as_table(about)), given["output"])

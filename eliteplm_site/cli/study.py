@@ -68,24 +68,39 @@ def create(
     """Create and open a blinded study. Without a file, it has the task's rubric and the Turing question."""
     if not path and not (options["dataset"] and systems):
         raise InputError("Give --dataset and --systems, or a design with --file.")
-    fields = read_design(InputFile.open(path)).model_dump() if path else {}
+    fields: dict[str, Any] = {}
+    if path:
+        fields = read_design(InputFile.open(path)).model_dump()
     fields |= {key: value for key, value in options.items() if value is not None}
     if systems:
         fields["systems"] = system_names(systems, get_dataset(fields["dataset"]))
-    fields["cleanup"] = fields.get("cleanup", {}) | dict.fromkeys(STEPS if "all" in no_cleanup else no_cleanup, False)
+    steps_off = STEPS if "all" in no_cleanup else no_cleanup
+    fields["cleanup"] = fields.get("cleanup", {}) | dict.fromkeys(steps_off, False)
     created = publish(name=name, design=validate(Design, fields), draft=draft)
-    click.echo(f"{created.name!r} is {'a draft' if draft else 'open'}: {_summary(created)}")
+    state = "a draft" if draft else "open"
+    _announce(f"{created.name!r} is {state}:", created)
 
 
-def _summary(made: Study) -> str:
-    if absent := made.origins.exclude(absence="").values("example_key", "system").distinct().count():
+def _announce(opening: str, made: Study) -> None:
+    _tell_gaps(made)
+    click.echo(f"{opening} {_summary(made)}")
+
+
+def _tell_gaps(made: Study) -> None:
+    absent = made.origins.exclude(absence="").values("example_key", "system").distinct().count()
+    if absent:
         tell(f"Note: {count(absent, 'empty or failed output')} will get the lowest score instead of being shown.")
     if made.sources_uncovered:
         tell(f"Note: left out {count(made.sources_uncovered, 'source')} that only some of the systems cover.")
-    wanted, sources = completion_of(made).wanted, count(made.campaign.source_count, "source")
+
+
+def _summary(made: Study) -> str:
+    wanted = completion_of(made).wanted
+    sources = count(made.campaign.source_count, "source")
     size = f"up to {sources}" if made.finds_best else f"{sources}, {count(made.campaign.size, 'item')}"
     people = count(annotators_needed(made, wanted), "annotator")
-    return " ".join([f"{size}, {count(wanted, 'rating')} wanted, from at least {people}.", *describe_course(made)])
+    sentences = [f"{size}, {count(wanted, 'rating')} wanted, from at least {people}.", *describe_course(made)]
+    return " ".join(sentences)
 
 
 @study.command("validate")
@@ -96,7 +111,8 @@ def validate_(path: str) -> None:
     design = read_design(file)
     with transaction.atomic():
         try:
-            click.echo(f"{path} is valid: {_summary(publish(name=new_token(), design=design, draft=True))}")
+            draft = publish(name=new_token(), design=design, draft=True)
+            _announce(f"{path} is valid:", draft)
         except InputError as error:
             raise file.error(str(error)) from error
         transaction.set_rollback(True)
@@ -107,7 +123,8 @@ def validate_(path: str) -> None:
 @output_option
 def design_(name: str, output: str | None) -> None:
     """Write a study's design as YAML."""
-    write(export_design(get_study(name)), output)
+    content = export_design(get_study(name))
+    write(content, output)
 
 
 @study.command("edit")
@@ -115,7 +132,10 @@ def design_(name: str, output: str | None) -> None:
 @click.option("--file", "path", required=True, metavar="FILE")
 def edit(name: str, path: str) -> None:
     """Replace a study's design. Once someone has started, only its crowd settings can change."""
-    click.echo(f"{name!r} has {_summary(revise_study(get_study(name), read_design(InputFile.open(path))))}")
+    found = get_study(name)
+    design = read_design(InputFile.open(path))
+    revised = revise_study(found, design)
+    _announce(f"{name!r} has", revised)
 
 
 @study.command("copy")
@@ -123,7 +143,8 @@ def edit(name: str, path: str) -> None:
 @click.argument("new_name")
 def copy(name: str, new_name: str) -> None:
     """Make a draft with the same design, and no annotators or ratings."""
-    click.echo(f"{new_name!r} is a draft: {_summary(copy_study(get_study(name), name=new_name))}")
+    draft = copy_study(get_study(name), name=new_name)
+    _announce(f"{new_name!r} is a draft:", draft)
 
 
 @study.command("extend")
@@ -133,9 +154,9 @@ def copy(name: str, new_name: str) -> None:
 def extend(name: str, systems: str, sources: int) -> None:
     """Add systems or sources. The ratings so far stay."""
     found = get_study(name)
-    click.echo(
-        f"{name!r} has {_summary(extend_study(found, systems=system_names(systems, found.dataset), sources=sources))}"
-    )
+    added = system_names(systems, found.dataset)
+    extended = extend_study(found, systems=added, sources=sources)
+    _announce(f"{name!r} has", extended)
 
 
 @study.command("audit")
@@ -144,8 +165,12 @@ def extend(name: str, systems: str, sources: int) -> None:
 @output_option
 def audit(name: str, kind: str | None, output: str | None) -> None:
     """Measure how well form alone gives each system away."""
-    result, kind = audit_study(get_study(name)), choose_format(kind, output)
-    write(json_text(result.as_json()) if kind == "json" else FORMATS[kind].of_table(result.as_table()), output)
+    result = audit_study(get_study(name))
+    kind = choose_format(kind, output)
+    if kind == "json":
+        write(json_text(result.as_json()), output)
+    else:
+        write(FORMATS[kind].of_table(result.as_table()), output)
 
 
 @study.command("open")
@@ -179,17 +204,17 @@ def close(name: str) -> None:
 @click.option("--open-link", is_flag=True, help="Turn on and print the one link for everyone instead.")
 def invite_(name: str, number: int, base_url: str | None, open_link: bool) -> None:
     """Print a personal link for each new annotator."""
-    found, base_url = get_study(name), base_url or site_address()
+    found = get_study(name)
+    base_url = base_url or site_address()
     if urlsplit(base_url).scheme not in ("http", "https"):
         raise InputError(f"The base URL {base_url!r} must start with http:// or https://.")
     if open_link:
-        click.echo(
-            open_link_of(
-                change_design(found, crowd=design_of(found).crowd.model_dump() | {"open_link": True}), base_url
-            )
-        )
-    for participant in [] if open_link else invite(found, count=number):
-        click.echo(link_of(participant, base_url))
+        crowd = design_of(found).crowd.model_dump() | {"open_link": True}
+        changed = change_design(found, crowd=crowd)
+        click.echo(open_link_of(changed, base_url))
+    else:
+        for participant in invite(found, count=number):
+            click.echo(link_of(participant, base_url))
     if found.campaign.status != Campaign.Status.OPEN:
         tell(f"Note: the links work once you open the study. Its status is {found.campaign.status}.")
 
@@ -199,7 +224,8 @@ def invite_(name: str, number: int, base_url: str | None, open_link: bool) -> No
 @output_option
 def export(name: str, output: str | None) -> None:
     """Write a bundle: the design, texts, pseudonymous ratings and scores, in one JSON file."""
-    write(export_bundle(get_study(name)), output)
+    content = export_bundle(get_study(name))
+    write(content, output)
 
 
 @study.command("import")
