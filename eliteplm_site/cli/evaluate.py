@@ -1,6 +1,8 @@
 """`eliteplm evaluate`."""
 
-from pathlib import Path, PurePath
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import click
@@ -25,7 +27,7 @@ from eliteplm_site.cli.console import (
 from eliteplm_site.cli.task_data import data_option, hub_option, read_tasks, train_option
 from evaluation import importing, results
 from evaluation.launching import Suite, check_models, launch_suite, parse_sizes, parse_sources
-from evaluation.models import TaskData
+from evaluation.models import Evaluation, TaskData
 from reporting.exports.formats import FORMATS, json_text
 
 
@@ -64,58 +66,116 @@ def evaluate(task: str, models: tuple[str, ...], systems: tuple[str, ...], **opt
 
     The same arguments again resume, or show the stored result.
     """
-    kind, output, queue, predictions = (options.pop(key) for key in ("kind", "output", "queue", "predictions"))
-    kind = choose_format(kind, output)
+    output = options.pop("output")
+    queue = options.pop("queue")
+    predictions = options.pop("predictions")
+    kind = choose_format(options.pop("kind"), output)
     if systems and len(systems) != len(models):
         raise InputError("Give one --system for each --model, or none.")
-    names = systems or [PurePath(Path(each).resolve() if Path(each).is_dir() else each).name for each in models]
+    names = systems or [_system_name(model) for model in models]
     named = list(zip(names, models, strict=True))
     if not queue:
         check_models(named)
-    before = list(TaskData.objects.values_list("pk", flat=True))
-    try:
-        evaluations = launch_suite(_suite(task, named, **options), foreground=not queue)
-    except InputError:
-        if options["data"] or options["hub"]:
-            TaskData.objects.exclude(pk__in=before).filter(evaluations=None).delete()
-        raise
+    evaluations = _launch(task, named, options, foreground=not queue)
     if queue:
-        click.echo(f"Queued {count(sum(not each.is_finished for each in evaluations), 'evaluation')}.")
+        waiting = sum(not each.is_finished for each in evaluations)
+        click.echo(f"Queued {count(waiting, 'evaluation')}.")
         return
     for each in evaluations:
         if not each.is_finished:
             run_in_foreground(each.job, f"{each} ({each.how})", unit="steps")
             each.refresh_from_db()
     if predictions:
-        write((line for each in evaluations for line in results.export_predictions(each)), predictions)
+        write(_prediction_lines(evaluations), predictions)
+    write(_scores(evaluations, kind), output)
+
+
+def _system_name(model: str) -> str:
+    path = Path(model)
+    if path.is_dir():
+        return path.resolve().name
+    return path.name
+
+
+def _prediction_lines(evaluations: list[Evaluation]) -> Iterator[str]:
+    for evaluation in evaluations:
+        yield from results.export_predictions(evaluation)
+
+
+def _scores(evaluations: list[Evaluation], kind: str) -> str | bytes:
+    is_single = len(evaluations) == 1
     if kind != "json":
-        write(FORMATS[kind].of_table(results.score_table(evaluations, parts=len(evaluations) == 1)), output)
-        return
-    found = list(map(results.as_json, evaluations))
-    write(json_text(found[0] if len(found) == 1 else {"evaluations": found}), output)
+        table = results.score_table(evaluations, parts=is_single)
+        return FORMATS[kind].of_table(table)
+    documents = [results.as_json(each) for each in evaluations]
+    if is_single:
+        return json_text(documents[0])
+    return json_text({"evaluations": documents})
+
+
+def _launch(
+    task: str, systems: list[tuple[str, str]], options: dict[str, Any], *, foreground: bool
+) -> list[Evaluation]:
+    """A suite that is refused leaves none of the data behind that was imported for it."""
+    stored_before = list(TaskData.objects.values_list("pk", flat=True))
+    try:
+        suite = _suite(task, systems, **options)
+        return launch_suite(suite, foreground=foreground)
+    except InputError:
+        if options["data"] or options["hub"]:
+            TaskData.objects.exclude(pk__in=stored_before).filter(evaluations=None).delete()
+        raise
 
 
 def _suite(
     task: str, systems: list[tuple[str, str]], *, data: str | None, train: str | None, hub: bool, **options: Any
 ) -> Suite:
-    sizes, sources = parse_sizes(options.pop("train_sizes")), parse_sources(options.pop("after"))
-    seeds, floor, common = (options.pop(key) for key in ("seeds", "floor", "common_vocabulary"))
-    words = options["vocabulary"] and InputFile.open(options["vocabulary"])
-    if not (names := parse_list(task)):
+    sizes = parse_sizes(options.pop("train_sizes"))
+    sources = parse_sources(options.pop("after"))
+    seeds = options.pop("seeds")
+    floor = options.pop("floor")
+    common_vocabulary = options.pop("common_vocabulary")
+    words = InputFile.open(options["vocabulary"]) if options["vocabulary"] else None
+    names = parse_list(task)
+    if not names:
         raise InputError("Name a task.")
     if data or hub or train:
         training = options["mode"] == FINE_TUNE or bool(sizes or sources or floor)
-        found, folder = read_tasks(names, data, train, hub=hub, training=training), data and Place(InputFile.open(data))
-        # A source comes from the same place as the targets if it is there, and is otherwise one that is stored.
-        wanted = {name for source in sources for name in source} - {each.spec.name for each in found}
-        specs = [each for each in built_in_tasks().values() if each.name in wanted]
-        earlier = [each.name for each in specs if (folder.matching(each.test) if folder else each.hub)]
-        stored = list(
-            map(importing.store, found + (read_tasks(earlier, data, None, hub=hub, training=True) if earlier else []))
-        )
-        targets, named = stored[: len(found)], {each.spec.name: each.name for each in stored}
-        sources = [[named.get(name, name) for name in source] for source in sources]
+        found_targets = read_tasks(names, data, train, hub=hub, training=training)
+        found_sources = _read_sources(sources, found_targets, data, hub=hub)
+        targets = [importing.store(each) for each in found_targets]
+        stored_sources = [importing.store(each) for each in found_sources]
+        sources = _by_stored_names(sources, targets + stored_sources)
     else:
         targets = importing.stored_data(names)
-    options |= {"labels": parse_list(options["labels"]), "vocabulary": words and importing.store_words(words)}
-    return Suite(targets, systems, options, sizes, seeds, sources, floor, common)
+    options["labels"] = parse_list(options["labels"])
+    if words:
+        options["vocabulary"] = importing.store_words(words)
+    return Suite(targets, systems, options, sizes, seeds, sources, floor, common_vocabulary)
+
+
+def _read_sources(
+    sources: list[list[str]], targets: list[importing.Found], data: str | None, *, hub: bool
+) -> list[importing.Found]:
+    """A source comes from the same place as the targets if it is there, and is otherwise one that is stored."""
+    place = Place(InputFile.open(data)) if data else None
+    wanted = set(chain.from_iterable(sources)) - {each.spec.name for each in targets}
+    names = []
+    for spec in built_in_tasks().values():
+        if spec.name not in wanted:
+            continue
+        is_there = place.matching(spec.test) if place else spec.hub
+        if is_there:
+            names.append(spec.name)
+    if not names:
+        return []
+    return read_tasks(names, data, None, hub=hub, training=True)
+
+
+def _by_stored_names(sources: list[list[str]], stored: list[TaskData]) -> list[list[str]]:
+    """A task's data may be stored under another name than the task's own."""
+    stored_names = {each.spec.name: each.name for each in stored}
+    renamed = []
+    for source in sources:
+        renamed.append([stored_names.get(name, name) for name in source])
+    return renamed

@@ -30,15 +30,28 @@ def profile(
     if not found.results:
         raise InputError("No model has been evaluated yet. Start with `eliteplm evaluate`.")
     if plot:
-        return write(profiles.draw(found, plot, plot_format(output)), output)
-    form = FORMATS[kind := choose_format(kind, output)]
+        image = profiles.draw(found, plot, plot_format(output))
+        write(image, output)
+        return
+    kind = choose_format(kind, output)
     if table:
-        return write(form.of_table(profiles.TABLES[table][1](found)), output)
+        _, make_table = profiles.TABLES[table]
+        write(FORMATS[kind].of_table(make_table(found)), output)
+    else:
+        write(_all_tables(found, kind), output)
+
+
+def _all_tables(found: profiles.Profile, kind: str) -> str | bytes:
     if kind == "json":
-        return write(json_text(profiles.as_json(found)), output)
+        return json_text(profiles.as_json(found))
+    form = FORMATS[kind]
     if kind in ("csv", "html"):
         raise InputError(f"{form.label} holds one table. Choose it with --table.")
-    tables = {title: own for title, make in profiles.TABLES.values() if (own := make(found)).rows}
-    return write(
-        to_xlsx(tables) if kind == "xlsx" else "\n".join(str(form.of_table(own)) for own in tables.values()), output
-    )
+    tables = {}
+    for title, make_table in profiles.TABLES.values():
+        table = make_table(found)
+        if table.rows:
+            tables[title] = table
+    if kind == "xlsx":
+        return to_xlsx(tables)
+    return "\n".join(str(form.of_table(table)) for table in tables.values())

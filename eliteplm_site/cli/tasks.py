@@ -1,9 +1,11 @@
 """`eliteplm tasks`."""
 
+from typing import Any
+
 import click
 import yaml
 
-from eliteplm.abilities import built_in_tasks
+from eliteplm.abilities import TaskSpec, built_in_tasks
 from eliteplm.abilities.spec import ABILITIES
 from eliteplm.arguments import parse_list
 from eliteplm.errors import InputError
@@ -26,22 +28,20 @@ tasks = Group("tasks", help="List, show, import or delete the tasks of `eliteplm
 def list_() -> None:
     """The built-in tasks and your own, with the cases that are stored."""
     stored = {each.name: each for each in TaskData.objects.all()}
-    rows = [
-        Row(
-            name,
-            {"ability": spec.ability, "kind": spec.kind, "files": spec.test[0] if spec.test else ""}
-            | ({"test": stored[name].size, "train": stored[name].train_size} if name in stored else {}),
-        )
-        for name, spec in (built_in_tasks() | {name: each.spec for name, each in stored.items()}).items()
-    ]
+    specs = built_in_tasks() | {name: each.spec for name, each in stored.items()}
+    rows = [_row(name, spec, stored.get(name)) for name, spec in specs.items()]
     columns = [Column(key, key.capitalize()) for key in ("ability", "kind", "files", "test", "train")]
-    write(
-        to_text(
-            Table(
-                f"An ability stands for all its tasks: {', '.join(ABILITIES)}.", Column("task", "Task"), columns, rows
-            )
-        )
-    )
+    caption = f"An ability stands for all its tasks: {', '.join(ABILITIES)}."
+    table = Table(caption, Column("task", "Task"), columns, rows)
+    write(to_text(table))
+
+
+def _row(name: str, spec: TaskSpec, data: TaskData | None) -> Row:
+    cells: dict[str, Any] = {"ability": spec.ability, "kind": spec.kind, "files": spec.test[0] if spec.test else ""}
+    if data:
+        cells["test"] = data.size
+        cells["train"] = data.train_size
+    return Row(name, cells)
 
 
 @tasks.command("show")
@@ -59,8 +59,10 @@ def show(name: str) -> None:
 @hub_option
 def import_(task: str, data: str | None, train: str | None, hub: bool) -> None:
     """Store the data of TASK, which is as for `eliteplm evaluate`, so that the admin offers it."""
-    for each in read_tasks(parse_list(task) or [""], data, train, hub=hub, training=True):
-        click.echo(f"{importing.describe(importing.store(each))}.")
+    names = parse_list(task) or [""]
+    for found in read_tasks(names, data, train, hub=hub, training=True):
+        stored = importing.store(found)
+        click.echo(f"{importing.describe(stored)}.")
 
 
 @tasks.command("delete")
@@ -69,7 +71,8 @@ def import_(task: str, data: str | None, train: str | None, hub: bool) -> None:
 def delete(name: str, with_evaluations: bool) -> None:
     """Delete a task's stored data."""
     data = importing.get_data(name)
-    if (evaluations := list(Evaluation.objects.filter(data=data))) and not with_evaluations:
+    evaluations = list(Evaluation.objects.filter(data=data))
+    if evaluations and not with_evaluations:
         raise InputError(
             f"{name} has {count(len(evaluations), 'evaluation')}. Add --with-evaluations to delete them too."
         )
