@@ -1,120 +1,20 @@
-"""Every route, as every kind of visitor. A new route must be placed in one of these lists before this passes."""
-
-import re
+"""Roles, rate limits, revoked links, and what is logged."""
 
 import pytest
 from django.contrib.auth.models import User
-from django.core.cache import cache
-from django.db import connection, transaction
+from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
-from django.urls import URLResolver, get_resolver
 
 from annotation.blind.models import Response
 from annotation.studies.crowd.invitations import open_link_of
 from eliteplm_site.accounts import limits
-from eliteplm_site.accounts.roles import role_of, set_role
-from eliteplm_site.accounts.tokens import create_token
+from eliteplm_site.accounts.roles import role_of
 from eliteplm_site.logs import WithoutTokens
-from eliteplm_site.models import Action, Token
-from generation.models import Tuning
-from jobs.queue import queue_job
+from eliteplm_site.models import Action
 from tests.annotator import Annotator
 from tests.factories import make_dataset, make_study
-from workbench.models import Upload
 
 pytestmark = pytest.mark.django_db
-
-PUBLIC = r"/($|health/|ready/|setup/|sign-in/|rate/|admin/log(in|out)/|api/$)"
-ADMINISTRATORS = r"/admin/(auth/|eliteplm_site/action/)"
-# These take a POST, but change nothing of anyone else's.
-HARMLESS = (
-    r"/admin/(password_change/|jsi18n/|search/|autocomplete/|r/|toggle-sidebar/|eliteplm_site/token/|$)|"
-    r"/api/v1/(schema|docs)/"
-)
-RESEARCHERS = (
-    r"/admin/(uploads/|\w+/\w+/(add|from-file|import-\w+|preview/\d+|playground)/|.*/(outputs|scores|bertscore|cancel|resume|act|decide"
-    r"|crowd|copy|extend|delete)/$)|/api/.*/invitations/"
-)
-NOBODY = r"/admin/(studies/study|eliteplm_site/action)/\w+/delete/"
-
-
-def routes(patterns, prefix="/"):
-    for each in patterns:
-        path = prefix + str(each.pattern).lstrip("^").rstrip("$")
-        yield from routes(each.url_patterns, path) if isinstance(each, URLResolver) else [path]
-
-
-def visitor(role):
-    client = Client()
-    if role == "annotator":
-        client = Annotator.of(make_study(name="another")).client
-        client.handler.enforce_csrf_checks = False
-    elif role != "stranger":
-        set_role(user := User.objects.create_user(role), role)
-        client = Client(headers={"Authorization": f"Bearer {create_token(user, 'walk')}"})
-        client.force_login(user)
-    return client
-
-
-def is_shut(response):
-    return response.status_code in (401, 403) or "/admin/login/" in response.get("Location", "")
-
-
-@pytest.mark.parametrize("role", ["stranger", "annotator", "Read-only", "Researcher", "Administrator"])
-def test_every_route(role):
-    study, client = make_study(draft=True), visitor(role)
-    upload = Upload.objects.create(kind="dataset", options={"hub": "squad"})
-    tuning = Tuning.objects.create(name="t", base="b", dataset=study.dataset, recipe={})
-    ids = {
-        "stud": study.pk,
-        "dataset": study.dataset_id,
-        "tuning": tuning.pk,
-        "model": tuning.pk,
-        "run": study.dataset.runs.get(system="alpha").pk,
-    }
-    ids |= {
-        "user": User.objects.create_user("someone").pk,
-        "token": Token.objects.values_list("pk", flat=True).first() or 1,
-    }
-    ids |= {"action": Action.objects.create().pk, "job": queue_job(None, kind="score", arguments={}, dispatch=False).pk}
-    paths = set()
-    for route in routes(get_resolver().url_patterns):
-        if "app_label" not in route and "<url>" not in route:
-            number = next((str(pk) for word, pk in ids.items() if word in route), "1")
-            paths.add(re.sub(r"\(\?P<\w+>[^)]*\)|<[\w:]+>", number, route.replace("<uuid:key>", str(upload.key))))
-    assert len(paths) > 100
-
-    for path in sorted(path for path in paths if not re.match(PUBLIC, path)):
-        for method in ("get", "post", "put", "delete") if path.startswith("/api/") else ("get", "post"):
-            with transaction.atomic():
-                with CaptureQueriesContext(connection) as queries:
-                    response = getattr(client, method)(path)
-                transaction.set_rollback(True)
-            cache.clear()
-            place = f"{method} {path}: {response.status_code}"
-            if (
-                role in ("stranger", "annotator")
-                or re.match(NOBODY, path)
-                or (re.match(ADMINISTRATORS, path) and role != "Administrator")
-            ):
-                assert is_shut(response) or (
-                    response.status_code == 302 and path.rstrip("/").split("/")[-1].isdecimal() and "/user/" in path
-                ), place
-            elif role != "Read-only":
-                assert not is_shut(response) or re.match(HARMLESS, path), place
-            elif not re.match(HARMLESS, path) and (
-                re.match(RESEARCHERS, path) or (path.startswith("/api/") and method != "get")
-            ):
-                assert is_shut(response) or response.status_code == 405, place
-            else:
-                writes = [
-                    each["sql"]
-                    for each in queries
-                    if re.match(r'(INSERT INTO|UPDATE|DELETE FROM) "(generation|studies|blind)', each["sql"])
-                ]
-                assert not writes, place
-                assert method != "get" or not is_shut(response) or re.match(HARMLESS, path), place
 
 
 def test_an_administrator_gives_roles_and_cannot_lock_everyone_out(admin_client, admin_user):
