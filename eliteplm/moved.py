@@ -20,6 +20,8 @@ MOVED: dict[str, list[str]] = {
     "eliteplm.engines.interface": ["eliteplm.engines.choice"],
     "eliteplm_site.accounts": ["eliteplm_site.accounts.first_user"],
     "eliteplm_site.api.access": ["eliteplm_site.accounts.tokens"],
+    "eliteplm_site.api.texts": [f"eliteplm_site.api.{name}" for name in ("datasets", "runs", "tunings", "jobs")],
+    "eliteplm_site.cli.abilities": [f"eliteplm_site.cli.{name}" for name in ("evaluate", "tasks", "profile")],
     "eliteplm_site.backups": ["eliteplm_site.operations.backups"],
     "eliteplm_site.database": ["eliteplm_site.operations.database"],
     "eliteplm_site.health": ["eliteplm_site.operations.health"],
