@@ -6,37 +6,45 @@ the whole.
 
 import json
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from annotation.blind.cursor import Columns, change, fetch, for_update, insert, read_json, stored_time
 from annotation.blind.forms import Submission
 from annotation.blind.models import Assignment, Campaign, Item, Participant, new_token
 
-_PARTICIPANT = Columns(Participant, "person")
-_CAMPAIGN = Columns(Campaign, "campaign")
-_ASSIGNMENT = Columns(Assignment, "assignment")
-_ITEM = Columns(Item, "item")
+# The aliases are short because on SQLite, Django scans each statement's text every time.
+_PARTICIPANT = Columns(Participant, "p")
+_CAMPAIGN = Columns(Campaign, "c")
+_ASSIGNMENT = Columns(Assignment, "a")
+_ITEM = Columns(Item, "i")
+
+
+@lru_cache(maxsize=64)
+def _campaign(row: tuple[Any, ...]) -> Campaign:
+    """Its row is read every time, but seldom changes. The annotator's side never writes to the object."""
+    return _CAMPAIGN.read(row)
 
 
 def _participant(condition: str, value: object) -> Participant | None:
     rows = fetch(
-        f"SELECT {_PARTICIPANT.sql}, {_CAMPAIGN.sql} FROM blind_participant person "
-        f"JOIN blind_campaign campaign ON campaign.id = person.campaign_id WHERE {condition}",
+        f"SELECT {_PARTICIPANT.sql}, {_CAMPAIGN.sql} FROM blind_participant p "
+        f"JOIN blind_campaign c ON c.id = p.campaign_id WHERE {condition}",
         value,
     )
     if not rows:
         return None
     me = _PARTICIPANT.read(rows[0])
-    me.campaign = _CAMPAIGN.read(rows[0], _PARTICIPANT.count)
+    me.campaign = _campaign(rows[0][_PARTICIPANT.count :])
     return me
 
 
 def participant_with_token(token: str) -> Participant | None:
-    return _participant("person.token = %s AND NOT person.erased", token)
+    return _participant("p.token = %s AND NOT p.erased", token)
 
 
 def locked_participant(pk: int) -> Participant:
-    me = _participant(f"person.id = %s {for_update('person')}", pk)
+    me = _participant(f"p.id = %s {for_update('p')}", pk)
     if me is None:
         raise Participant.DoesNotExist
     return me
@@ -61,8 +69,8 @@ def save_progress(me: Participant) -> None:
 
 def assignment_with_token(token: str) -> Assignment | None:
     rows = fetch(
-        f"SELECT {_ASSIGNMENT.sql}, {_ITEM.sql} FROM blind_assignment assignment "
-        "JOIN blind_item item ON item.id = assignment.item_id WHERE assignment.token = %s",
+        f"SELECT {_ASSIGNMENT.sql}, {_ITEM.sql} FROM blind_assignment a "
+        "JOIN blind_item i ON i.id = a.item_id WHERE a.token = %s",
         token,
     )
     if not rows:
