@@ -66,7 +66,9 @@ class PagesAdmin(RecordingAdmin):
         for name, (route, view, permission) in self.pages.items():
             guarded_view = guarded(view, f"{app}.{permission}_{model}")
             ours.append(path(route, guarded_view, name=f"{app}_{model}_{name}"))
-        inherited = [url for url in super().get_urls() if str(url.name).endswith(("_changelist", "_delete"))]
+        # Behind a delete page of our own, Django's would still answer to an id such as +1, and skip our checks.
+        kept = ("_changelist",) if "remove" in self.pages else ("_changelist", "_delete")
+        inherited = [url for url in super().get_urls() if str(url.name).endswith(kept)]
         return ours + inherited
 
 
