@@ -121,7 +121,7 @@ def expand_grid(requests: Requests, grid: Mapping[str, str]) -> Requests:
 
 
 def _parse_seed(seed: str) -> int:
-    if not seed.isdecimal() or int(seed[:12]) >= 2**32:
+    if not seed.isdecimal() or len(seed) > 12 or int(seed) >= 2**32:
         raise InputError(f"The seed {seed!r} is not a whole number from 0 to {2**32 - 1:,}.")
     return int(seed)
 
