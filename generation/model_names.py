@@ -1,6 +1,6 @@
 """What a model's name stands for."""
 
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from eliteplm.errors import InputError
 from generation.models import Tuning
@@ -31,3 +31,12 @@ def folder_or_name(model: str) -> str:
     if not tuning.is_ready:
         raise InputError(f"The fine-tuning of {model!r} has not finished.")
     return str(tuning.folder)
+
+
+def name_and_model(line: str) -> tuple[str, str]:
+    """From MODEL, or NAME = MODEL, as a form takes them."""
+    before_any_slash = line.partition("/")[0]  # a later = is part of a folder's name
+    if "=" in before_any_slash:
+        name, model = line.split("=", 1)
+        return name.strip(), model.strip()
+    return PurePath(line).name.strip(), line.strip()

@@ -1,7 +1,6 @@
 """Forms for importing a task, launching a suite, and the playground."""
 
 from collections.abc import Sequence
-from pathlib import PurePath
 from typing import Any
 
 from django import forms
@@ -12,6 +11,7 @@ from eliteplm.arguments import parse_list
 from evaluation.importing import store_words
 from evaluation.launching import Suite, parse_sizes, parse_sources
 from evaluation.models import TaskData
+from generation.model_names import name_and_model
 from workbench.pages import as_input
 
 _USUAL = Trial()
@@ -120,13 +120,7 @@ class SuiteForm(forms.Form):
 
     def _systems(self) -> list[tuple[str, str]]:
         """Each system's name and its model."""
-        systems = []
-        for line in self.cleaned_data["models"].splitlines():
-            if line.strip():
-                given_name, _, model = line.rpartition("=")
-                name = given_name.strip() or PurePath(model.strip()).name
-                systems.append((name, model))
-        return systems
+        return [name_and_model(line) for line in self.cleaned_data["models"].splitlines() if line.strip()]
 
 
 class PlayForm(forms.Form):

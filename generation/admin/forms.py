@@ -1,6 +1,5 @@
 """Forms for importing files and launching a batch."""
 
-from pathlib import PurePath
 from typing import Any
 
 from django import forms
@@ -9,6 +8,7 @@ from eliteplm.decoding import parse_settings
 from eliteplm.engines import ENGINES, PRECISIONS
 from eliteplm.names import MAX_LENGTH
 from eliteplm.readers.columnar import PRESETS
+from generation.model_names import name_and_model
 from generation.models import Dataset, Tuning, task_choices
 from generation.runs.launch import MOST_SAMPLES, MOST_SHOTS, Requests, RunRequest, expand_grid
 from jobs.models import Job
@@ -161,12 +161,4 @@ class LaunchForm(forms.Form):
     def _systems(self) -> list[tuple[str, str]]:
         """Each system's name and its model."""
         typed = [line for line in self.cleaned_data["models"].splitlines() if line.strip()]
-        return [_name_and_model(line) for line in [*self.cleaned_data["suggested"], *typed]]
-
-
-def _name_and_model(line: str) -> tuple[str, str]:
-    before_any_slash = line.partition("/")[0]  # a later = is part of a folder's name
-    if "=" in before_any_slash:
-        name, model = line.split("=", 1)
-        return name.strip(), model.strip()
-    return PurePath(line).name.strip(), line.strip()
+        return [name_and_model(line) for line in [*self.cleaned_data["suggested"], *typed]]
