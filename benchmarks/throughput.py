@@ -1,4 +1,4 @@
-"""Submit and get the next item: 20 simulated annotators on 2,000 items, beside pearmut, Potato or a release.
+"""Submit and get the next item: 20 simulated annotators on 2,000 items, beside pearmut and Potato.
 
 Each peer needs an environment of its own (pearmut needs Python 3.12). Each server runs alone, with its default
 settings, on the same study. The rounds are interleaved and each starts afresh, and the median counts.
@@ -14,7 +14,6 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.crowd import SCALES, Browser, Rater, flat_out
-from benchmarks.reference import check_out
 from benchmarks.servers import SYSTEMS, Process, Site, free_port, words
 
 PEOPLE, ITEMS = 20, 2000
@@ -27,10 +26,8 @@ def items():
     return [(source, system, words(12, chance)) for source in sources for system in SYSTEMS]
 
 
-def ours(database, seconds, commit=None):
+def ours(database, seconds):
     with Site(database) as site:
-        if commit:
-            site.environment["PYTHONPATH"] = str(check_out(commit, site.folder / "code"))
         site.add_study("s", ITEMS)
         links = site.invite("s", PEOPLE)
         site.serve()
@@ -121,14 +118,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pearmut", type=Path, metavar="ENVIRONMENT")
     parser.add_argument("--potato", type=Path, metavar="ENVIRONMENT")
-    parser.add_argument("--release", metavar="COMMIT", help="An earlier ElitePLM, on today's dependencies.")
     parser.add_argument("--database", choices=["sqlite", "postgres"], default="sqlite")
     parser.add_argument("--seconds", type=float, default=8)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     contenders = {"ElitePLM": lambda: ours(options.database, options.seconds)}
-    if options.release:
-        contenders[f"ElitePLM at {options.release}"] = lambda: ours(options.database, options.seconds, options.release)
     if options.pearmut:
         contenders["pearmut, shared pool"] = lambda: pearmut(options.pearmut, "single-stream", options.seconds)
         contenders["pearmut, pre-assigned"] = lambda: pearmut(options.pearmut, "task-based", options.seconds)
@@ -137,5 +131,4 @@ if __name__ == "__main__":
     rounds = [{name: measure() for name, measure in contenders.items()} for _ in range(options.rounds)]
     rates = {name: statistics.median(each[name] for each in rounds) for name in contenders}
     for name, rate in rates.items():
-        each = ", ".join(f"{own[name]:.0f}" for own in rounds)
-        print(f"{name}: {rate:.0f} a second ({each}); ElitePLM does {rates['ElitePLM'] / rate:.2f} times that")
+        print(f"{name}: {rate:.0f} a second; ElitePLM does {rates['ElitePLM'] / rate:.2f} times that")
