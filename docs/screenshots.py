@@ -19,7 +19,7 @@ def save(page, name):
     """With a palette, the file is a third of the size."""
     page.wait_for_load_state("networkidle")
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    picture.quantize(256, Image.Quantize.FASTOCTREE).save(IMAGES / name, optimize=True)
+    picture.quantize(256, dither=Image.Dither.NONE).save(IMAGES / name, optimize=True)
 
 
 def report(browser, sign_in):
@@ -30,7 +30,7 @@ def report(browser, sign_in):
 
 
 def rating(browser, link):
-    page = browser.new_page(viewport={"width": WIDTH, "height": 640})
+    page = browser.new_page(viewport={"width": WIDTH, "height": 590})
     page.goto(link)
     page.get_by_label("I agree").check()
     page.get_by_role("button", name="Start rating").click()
