@@ -64,12 +64,14 @@ def example(name):
     return names[name]()
 
 
-def test_the_contributors_kind_of_question_works(db, monkeypatch, cli, report):
+def test_the_contributors_kind_of_question_works(db, monkeypatch, cli, report, write):
     monkeypatch.setitem(QUESTION_KINDS, "yes-no", example("YesOrNo"))
     study = make_study(4, rubric=[{"key": "faithful", "kind": "yes-no"}], ratings_per_item=1)
     Annotator.of(study).answer_all(lambda texts: {"faithful": "no" if "has 0" in texts[0] else "yes"})
     assert report("pilot")["systems"]["alpha"]["faithful"]["value"] == 75
     assert "Faithful %" in cli("report", "pilot").stdout
+    cli("ratings", "import", write(cli("ratings", "export", "pilot").stdout), "--study", "again")
+    assert report("again")["systems"]["alpha"]["faithful=Yes"]["value"] == 75
 
 
 def test_the_contributors_protocol_works(db, monkeypatch, report):

@@ -125,6 +125,10 @@ class QuestionKind(ABC):
     """Its `recognise` accepts much, so the other kinds are asked first."""
 
     def to_cell(self, question: Question, reply: Reply) -> Value:
+        """The label of what was picked. A bare number would be imported again as a point on a scale."""
+        for choice in self.choices(question, paired=False):
+            if choice.value == reply.value:
+                return choice.label
         return as_number(reply.value)
 
     def from_cell(self, question: Question, text: str) -> Reply | None:

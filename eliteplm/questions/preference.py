@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from eliteplm.questions.kind import QuestionKind, Subject
+from eliteplm.questions.kind import QuestionKind, Subject, as_number
 from eliteplm.questions.measure import Better, Level, Measure, whole_answer
-from eliteplm.questions.question import Choice, Question
+from eliteplm.questions.question import Choice, Question, Reply
+from eliteplm.spreadsheet import Value
 
 SIDES = {"a": 1.0, "tie": 0.5, "b": 0.0}
 """The answers to a question about two texts, as the first text's value."""
@@ -19,6 +20,9 @@ class PreferenceKind(QuestionKind):
 
     def choices(self, question: Question, *, paired: bool) -> Sequence[Choice]:
         return _CHOICES
+
+    def to_cell(self, question: Question, reply: Reply) -> Value:
+        return as_number(reply.value)
 
     def measures(self, question: Question) -> list[Measure]:
         wins = whole_answer(question, Level.RATE, Better.HIGHER)

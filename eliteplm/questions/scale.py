@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from types import MappingProxyType
 
-from eliteplm.questions.kind import QuestionKind
+from eliteplm.questions.kind import QuestionKind, as_number
 from eliteplm.questions.measure import Better, Level, Measure, whole_answer
 from eliteplm.questions.question import MOST_CHOICES, AnswerError, Choice, Question, Reply
+from eliteplm.spreadsheet import Value
 
 _RANGE = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?")
 
@@ -81,6 +82,9 @@ class ScaleKind(QuestionKind):
         if is_typed and given and given[-1].isdecimal():
             given = [given[-1].lstrip("0") or "0"]
         return super().read_form(question, given, paired=paired)
+
+    def to_cell(self, question: Question, reply: Reply) -> Value:
+        return as_number(reply.value)
 
     def measures(self, question: Question) -> list[Measure]:
         return [whole_answer(question, Level.POINTS, Better.HIGHER)]
