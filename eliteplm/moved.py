@@ -11,6 +11,8 @@ _STUDIES = "annotation.studies"
 
 # For each released module, the modules that now hold its names.
 MOVED: dict[str, list[str]] = {
+    "annotation.blind.forms": ["eliteplm.questions.comment"],
+    "annotation.blind.leases": ["annotation.blind.statements"],
     "annotation.blind.sql": ["annotation.blind.writing"],
     "eliteplm.design.completing": [
         "eliteplm.design.rubric",
@@ -40,6 +42,7 @@ MOVED: dict[str, list[str]] = {
     "reporting.report": ["reporting.analysis.report"],
     "reporting.tables.tracking": ["reporting.tables.correlations"],
     "reporting.tracking": ["reporting.analysis.correlations"],
+    f"{_STUDIES}.admin.forms": [f"{_STUDIES}.admin.fields", f"{_STUDIES}.admin.row_forms"],
     f"{_STUDIES}.auditing": [f"{_STUDIES}.design.audit"],
     f"{_STUDIES}.bundle": [f"{_STUDIES}.results.bundle"],
     f"{_STUDIES}.bundle.packing": [f"{_STUDIES}.results.bundle.packing"],
@@ -105,7 +108,14 @@ class _Forwarder(Loader):
         vars(module)["__getattr__"] = lambda name: _find(module.__name__, name)
 
 
+def _public_names(old_place: str) -> list[str]:
+    modules = [sys.modules[old_place], *map(import_module, MOVED[old_place])]
+    return sorted({name for module in modules for name in vars(module) if not name.startswith("_")})
+
+
 def _find(old_place: str, name: str) -> object:
+    if name == "__all__":
+        return _public_names(old_place)
     # `from package import module` asks for an attribute first, which must not load anything.
     own_path = getattr(sys.modules[old_place].__spec__, "submodule_search_locations", None)
     is_submodule = own_path and PathFinder.find_spec(name, own_path)

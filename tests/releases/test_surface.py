@@ -1,5 +1,7 @@
 """A program that was written against a release keeps working."""
 
+import subprocess
+import sys
 from importlib import import_module
 
 import pytest
@@ -41,3 +43,11 @@ def test_a_name_that_moved_is_the_same_thing_in_both_places(release):
             for name in own:
                 assert name.startswith("_") or getattr(old, name) is getattr(new, name), f"{old_place}.{name}"
         assert not hasattr(old, "never_there")
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["from eliteplm.engines.interface import *; load_engine", "from generation.jobs.tether import *"],
+)
+def test_an_old_import_works_as_a_programs_first_line(release, program):
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
