@@ -7,7 +7,7 @@ from eliteplm.design.schema import Design, RubricEntry
 from eliteplm.errors import InputError
 from eliteplm.protocols import STUDY_PROTOCOLS, StudyProtocol
 from eliteplm.questions import QUESTION_KINDS, AnswerError, Question, QuestionKind, kind_of
-from eliteplm.questions.registry import kind_reserving, ranking_measures
+from eliteplm.questions.registry import kind_implied_by, kind_reserving, ranking_measures
 from eliteplm.tasks import Task
 
 SHARED_KEYS = ("low", "high", "low_label", "high_label", "options")
@@ -32,10 +32,9 @@ def complete_rubric(design: Design, task: Task) -> list[RubricEntry]:
 def _kind_for(entry: RubricEntry, known: Question | None, protocol: StudyProtocol) -> QuestionKind:
     if entry.kind:
         return QUESTION_KINDS[entry.kind]
-    given = entry.model_dump(exclude_defaults=True)
-    for kind in QUESTION_KINDS.values():
-        if kind.implied_by in given:
-            return kind
+    implied = kind_implied_by(entry.model_dump(exclude_defaults=True))
+    if implied:
+        return implied
     if known and (protocol.takes(kind_of(known)) or kind_of(known).reserved_key):
         return kind_of(known)
     return protocol.usual_kind

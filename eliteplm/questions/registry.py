@@ -1,6 +1,6 @@
 """The kinds of question, and what follows from all of them together."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from eliteplm.questions.choice import CHOICE
 from eliteplm.questions.comment import COMMENT
@@ -27,6 +27,14 @@ def kind_of(question: Question) -> QuestionKind:
 def kind_reserving(key: str) -> QuestionKind | None:
     for kind in QUESTION_KINDS.values():
         if key and kind.reserved_key == key:
+            return kind
+    return None
+
+
+def kind_implied_by(keys: Collection[str]) -> QuestionKind | None:
+    """Of an entry that has these keys, and names no kind."""
+    for kind in QUESTION_KINDS.values():
+        if kind.implied_by in keys:
             return kind
     return None
 

@@ -6,7 +6,9 @@ from typing import Any
 import yaml
 
 from eliteplm.errors import unknown
-from eliteplm.questions import Question
+from eliteplm.questions import QUESTION_KINDS, Question
+from eliteplm.questions.registry import kind_implied_by
+from eliteplm.questions.scale import SCALE
 from eliteplm.tasks.task import Task
 
 # Forms list them in this order.
@@ -18,9 +20,12 @@ def _load(name: str) -> Any:
 
 
 def _question(criterion: dict[str, Any]) -> Question:
-    fields: dict[str, Any] = {"low": 1, "high": 5} | criterion
+    """It is read as a design's entry is."""
+    kind = QUESTION_KINDS[criterion["kind"]] if "kind" in criterion else kind_implied_by(criterion) or SCALE
+    fields = {"low": 0, "high": 1, **kind.defaults, **criterion, "kind": kind.name}
     fields.pop("of_two", None)
-    return Question(**fields)
+    fields["options"] = tuple(fields.get("options", ()))
+    return kind.complete(Question(**fields))
 
 
 _CRITERIA = {criterion["key"]: criterion for criterion in _load("criteria")}
