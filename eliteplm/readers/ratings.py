@@ -76,6 +76,10 @@ def read_ratings(
         kind = kind_reserving(key) or fitting[0].usual_kind
         numeric.append(Question(key, _label(key), "", low, high, kind=kind.name))
     taking_all = [each for each in fitting if all(each.takes(kind_of(question)) for question in numeric)]
+    protocol = (taking_all or fitting)[0]
+    for header, question in rows.worded.items():
+        if not protocol.takes(kind_of(question)):
+            raise file.error(f"{header!r} holds words, but a choice between two texts is 1, 0.5 or 0.", "header")
     questions = [*numeric, *rows.worded.values()]
     if rows.worded:
         questions.sort(key=lambda question: rows.table.headers.index(question.key))
@@ -83,7 +87,7 @@ def read_ratings(
         file=file,
         read=lambda: (record for _, record in rows),
         questions=questions,
-        protocol=(taking_all or fitting)[0].name,
+        protocol=protocol.name,
         systems=list(survey.systems),
         raters=list(survey.raters),
         rows=survey.rows,

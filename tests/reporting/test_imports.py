@@ -166,6 +166,11 @@ def test_a_difference_between_two_raters_is_not_a_difference_between_systems(cli
     assert "z-scores erase" in report("s", "--z-scores")["notes"][0]
 
 
+def test_a_column_of_words_is_refused_in_a_file_of_pairs(cli, write):
+    rows = ["item,system,opponent,rater,overall,fault,same_text_as,simulated", "1,a,b,W1,1,x,,", "2,a,b,W1,0,y,,"]
+    assert "'fault' holds words" in cli("ratings", "import", write("\n".join(rows)), "--study", "s", fails=True).stderr
+
+
 def test_choices_between_pairs_from_another_tool_need_only_one_side(cli, report, write):
     rows = [f"{item},a,b,W1,{share}" for item, share in enumerate([1, 1, 0.5, 0])]
     cli("ratings", "import", write("\n".join(["item,system,opponent,rater,overall", *rows])), "--study", "s")
