@@ -26,6 +26,7 @@ from reporting.exports.formats import FORMATS, export_report, json_text
 from reporting.exports.plots import KINDS, PlotChoice, draw
 from reporting.prose.methods import methods_paragraph
 from reporting.tables import TABLES
+from workbench.log import record_export
 
 _z_scores = click.option("--z-scores", is_flag=True, help="Standardise each rater's ratings first.")
 
@@ -87,6 +88,7 @@ def report(
     built = build_report(study, options)
     if methods:
         write(methods_paragraph(built) + "\n", output)
+        record_export(f"the methods paragraph of the study “{study}”")
     else:
         content = export_report(built, kind, table)
         write(content, output)
