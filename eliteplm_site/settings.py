@@ -1,4 +1,4 @@
-"""Django's settings. `docs/commands.md` lists the environment variables."""
+"""Django's settings. `docs/settings.md` lists the environment variables."""
 
 import os
 from pathlib import Path
