@@ -147,7 +147,8 @@ def signatures():
         for name in getattr(package, "__all__", ()):
             thing = getattr(package, name)
             place = f"{package.__name__}:{name}"
-            if inspect.isfunction(thing) or inspect.isclass(thing):
+            is_error = inspect.isclass(thing) and issubclass(thing, Exception) and "__init__" not in vars(thing)
+            if inspect.isfunction(thing) or (inspect.isclass(thing) and not is_error):
                 yield from _arguments(thing, place)
             for member in vars(thing) if inspect.isclass(thing) else ():
                 if not member.startswith(("_", "model_")):
