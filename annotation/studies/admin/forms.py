@@ -115,7 +115,7 @@ class DesignForm(SampleForm):
     )
 
     damaged_on = forms.CharField(
-        label="Which must score low on",
+        label="A damaged text must score low on",
         required=False,
         help_text="A question's key. Empty for fluency, or else overall.",
     )

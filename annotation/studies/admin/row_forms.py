@@ -7,6 +7,7 @@ from django import forms
 from annotation.studies.admin.fields import AsInTheFile, Lines, Prose
 from eliteplm.arguments import parse_pairs
 from eliteplm.design import Design
+from eliteplm.design.rubric import SHARED_KEYS
 from eliteplm.design.schema import Practice, RubricEntry
 from eliteplm.protocols import STUDY_PROTOCOLS, StudyProtocol
 from eliteplm.questions import QUESTION_KINDS
@@ -39,7 +40,10 @@ class QuestionForm(forms.Form):
 
     def entry(self) -> dict[str, Any]:
         entry = {name: self.cleaned_data[name] for name in self.base_fields}
-        for key in QUESTION_KINDS[entry["kind"]].own_keys.model_fields:
+        kind = QUESTION_KINDS[entry["kind"]]
+        for key in set(SHARED_KEYS) - set(kind.shared_keys):  # the page hides these
+            del entry[key]
+        for key in kind.own_keys.model_fields:
             if self.cleaned_data[key] is not None:
                 entry[key] = self.cleaned_data[key]
         return entry
