@@ -69,6 +69,7 @@ class ActionAdmin(PagesAdmin):
     list_display = ["at", "by", "kind", "subject"]
     list_display_links = None
     list_filter = ["kind"]
+    search_fields = ["subject", "by"]
     ordering = ["-pk"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
