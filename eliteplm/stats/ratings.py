@@ -60,7 +60,8 @@ class Ratings:
         # Sorted, so that no result depends on the order of the rows.
         rows = sorted(ratings, key=lambda row: (row.source, row.system, row.rater or ""))
         value = np.array([row.value for row in rows], dtype=np.float64)
-        if (outside := np.flatnonzero(~(np.isfinite(value) & (value >= scale.low) & (value <= scale.high)))).size:
+        outside = np.flatnonzero(~(np.isfinite(value) & (value >= scale.low) & (value <= scale.high)))
+        if outside.size:
             raise InputError(f"{rows[outside[0]]} is outside the scale {scale.low:g} to {scale.high:g}.")
         source, sources = encode(row.source for row in rows)
         system, systems = encode(row.system for row in rows)
@@ -78,6 +79,23 @@ class Ratings:
         """Each rating's rater, and its rater and source together. A score by rule is a cluster of its own."""
         rater = np.where(self.rater < 0, len(self.raters) + self.source, self.rater)
         return rater, pair_codes(self.source, rater)
+
+    @cached_property
+    def _has_source(self) -> NDArray[np.bool_]:
+        table = np.zeros((len(self.systems), len(self.sources)), dtype=np.bool_)
+        table[self.system, self.source] = True
+        return table
+
+    def sources_of(self, system: str) -> NDArray[np.bool_]:
+        """For each source, whether the system has a rating on it."""
+        return np.asarray(self._has_source[self.systems.index(system)])
+
+    @cached_property
+    def _raters_of(self) -> dict[str, set[int]]:
+        return {name: set(self.rater[self.system == code].tolist()) - {-1} for code, name in enumerate(self.systems)}
+
+    def share_a_rater(self, a: str, b: str) -> bool:
+        return not self._raters_of[a].isdisjoint(self._raters_of[b])
 
     def where(self, kept: NDArray[np.bool_]) -> Self:
         """Some of the ratings. Systems that are left with none are dropped."""

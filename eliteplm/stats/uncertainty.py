@@ -6,7 +6,7 @@ large clusters, and Satterthwaite's degrees of freedom.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -59,6 +59,15 @@ def two_way(sources: tuple[float, float], raters: tuple[float, float], cells: fl
     return variance, min(sources[1], max(variance**2 / noise, raters[1])) if noise > 0 else sources[1]
 
 
+def most_freedom_with(largest_share: float, raters_freedom: float) -> float:
+    """Where one rater carries a fifth of a test or more, its degrees of freedom are at most the effective raters.
+
+    So few raters often agree by chance, and Satterthwaite's formula then credits the test with those of the sources.
+    `benchmarks/verdicts.py` shows the false winners that this prevents.
+    """
+    return raters_freedom + 1 if largest_share > 1 / MIN_RATERS - 1e-9 else math.inf
+
+
 @dataclass(frozen=True)
 class Statistic:
     """A value with all that its interval needs. Subtracting two pairs them by source and by rater."""
@@ -72,6 +81,8 @@ class Statistic:
     cells: Clusters | None = None
     """One cluster for each source and rater together: what the other two both count."""
     fewest_raters: int | None = None
+    least_variance: float = 0.0
+    most_freedom: float = math.inf
 
     def minus(self, other: Self) -> "Statistic":
         sources = self.sources.minus(other.sources)
@@ -85,6 +96,13 @@ class Statistic:
             cells=self.cells and other.cells and self.cells.minus(other.cells),
             fewest_raters=None if self.raters is None else min(self.fewest_raters or 0, other.fewest_raters or 0),
         )
+
+    def wary_of_few_raters(self) -> "Statistic":
+        """For a test. See `most_freedom_with`."""
+        if self.raters is None or self.scope != RATERS_IN_GENERAL:
+            return self
+        largest = float(self.raters.share.max() / self.raters.share.sum())
+        return replace(self, most_freedom=most_freedom_with(largest, self.raters.degrees_of_freedom))
 
     @property
     def scope(self) -> str | None:
@@ -101,22 +119,26 @@ class Statistic:
                 (variance, freedom), (self.raters.variance, self.raters.degrees_of_freedom), self.cells.variance
             )
         # Identical ratings show no spread, yet the next source may differ: allow one that does by one step.
-        return max(math.sqrt(variance), self.scale.step / self.fewest_sources), freedom
+        error = max(math.sqrt(variance), math.sqrt(self.least_variance), self.scale.step / self.fewest_sources)
+        return error, min(freedom, self.most_freedom)
 
     def estimate(self, *, symmetric: bool = False) -> Estimate:
         """The value with its 95% interval, which stays inside the scale."""
         scale = self.scale
         if self.fewest_sources < 2:
-            low, high = (scale.low, scale.high) if math.isfinite(scale.width) else (None, None)
             reason = "one source is too few to narrow the interval"
-            return Estimate(self.value, low, high, self.n, reason, scope=self.scope)
+            if math.isfinite(scale.width):
+                return Estimate(self.value, scale.low, scale.high, self.n, reason, scope=self.scope)
+            return Estimate(self.value, None, None, self.n, reason, scope=self.scope)
         error, freedom = self.error()
         if error == 0:
             return Estimate(self.value, None, None, self.n, "the values never vary", scope=self.scope)
         quantile = float(special.stdtrit(freedom, 0.975))
         if symmetric or not math.isfinite(scale.width):
-            low, high = self.value - quantile * error, self.value + quantile * error
+            low = self.value - quantile * error
+            high = self.value + quantile * error
         else:
             low, high = wilson(self.value, error, quantile, scale, self.fewest_sources)
-        low, high = max(scale.low, min(low, self.value)), min(scale.high, max(high, self.value))
+        low = max(scale.low, min(low, self.value))
+        high = min(scale.high, max(high, self.value))
         return Estimate(self.value, low, high, self.n, None, error, freedom, self.scope)

@@ -24,6 +24,8 @@ from eliteplm.stats import (
     turing_test,
     z_scores,
 )
+from eliteplm.stats.comparisons import compare
+from eliteplm.stats.means import mean_statistics
 
 
 def of(scale=None, starts=None, **systems):
@@ -44,11 +46,19 @@ def test_shared_sources_give_the_paired_t_test():
     assert (result.difference.low, result.difference.high) == pytest.approx(tuple(expected.confidence_interval()))
 
 
-def test_separate_sources_give_an_unpaired_test_and_say_so():
+def test_only_shared_sources_set_two_systems_against_each_other():
     a, b = np.random.default_rng(0).normal(size=(2, 40))
-    [result] = compare_systems(of(a=a, b=b, starts={"b": 100}))
+    [apart] = compare_systems(of(a=a, b=b, starts={"b": 100}))
+    assert (apart.pairing, apart.p, apart.difference.value) == ("unpaired", None, None)
+    assert "different sources" in apart.difference.reason
+    [partly] = compare_systems(of(a=a, b=b, starts={"b": 20}))
+    assert (partly.pairing, partly.p) == ("partly paired", pytest.approx(stats.ttest_rel(a[20:], b[:20]).pvalue))
+
+
+def test_plain_means_of_separate_sources_give_an_unpaired_test():
+    a, b = np.random.default_rng(0).normal(size=(2, 40))
+    [result] = compare(mean_statistics(of(a=a, b=b, starts={"b": 100})), ["a", "b"])
     assert (result.pairing, result.p) == ("unpaired", pytest.approx(stats.ttest_ind(a, b).pvalue))
-    assert compare_systems(of(a=a, b=b, starts={"b": 20}))[0].pairing == "partly paired"
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
