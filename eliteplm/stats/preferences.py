@@ -1,4 +1,4 @@
-"""Choices between two texts: win rates, head-to-head tests, and Bradley and Terry's (1952) strengths."""
+"""Choices between two texts: win rates, and the comparisons and strengths of one Bradley-Terry model."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,17 +7,13 @@ from itertools import combinations
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import special
-from scipy.sparse.csgraph import connected_components
 
-from eliteplm.stats.comparisons import Comparison, compare_two, corrected
-from eliteplm.stats.estimate import YES_OR_NO, Estimate, Integers, Scale
-from eliteplm.stats.means import clustered, mean_statistics
+from eliteplm.stats.bradley_terry import NEVER_MET, BradleyTerry
+from eliteplm.stats.comparisons import Comparison, corrected, tested, untested, with_pairing
+from eliteplm.stats.estimate import YES_OR_NO, Estimate, Integers
+from eliteplm.stats.means import mean_statistics
 from eliteplm.stats.ratings import Rating, Ratings, pair_codes
 from eliteplm.stats.uncertainty import Statistic
-
-# Near even odds, one source changing sides moves the log-odds by about 4 over the number of sources.
-_LOG_ODDS = Scale(step=4.0)
 
 
 class Preference(NamedTuple):
@@ -72,10 +68,14 @@ class Preferences:
     def by_system(self) -> Ratings:
         """Each choice twice: once as each of its systems fared."""
         pairs = self.pairs
-        source, rater, distinct = np.tile(pairs.source, 2), np.tile(pairs.rater, 2), np.tile(pairs.distinct, 2)
-        value = np.concatenate([pairs.value, 100 - pairs.value])
-        return Ratings(
-            YES_OR_NO, pairs.sources, self.systems, pairs.raters, source, self._sides.T.ravel(), rater, value, distinct
+        return replace(
+            pairs,
+            systems=self.systems,
+            source=np.tile(pairs.source, 2),
+            system=self._sides.T.ravel(),
+            rater=np.tile(pairs.rater, 2),
+            value=np.concatenate([pairs.value, 100 - pairs.value]),
+            distinct=np.tile(pairs.distinct, 2),
         )
 
     @cached_property
@@ -86,55 +86,58 @@ class Preferences:
         """The percentage of its pairs that each system won, with a tie as half. Each pair of texts weighs the same."""
         return {system: statistic.estimate() for system, statistic in self.win_statistics.items()}
 
+    @cached_property
+    def _model(self) -> BradleyTerry:
+        return BradleyTerry(self.pairs, self._sides, len(self.systems))
+
+    @cached_property
+    def levels(self) -> dict[str, float]:
+        """The win rate that the model expects of each system, had it met all those that it can be compared with."""
+        if not self.systems:
+            return {}
+        return dict(zip(self.systems, self._model.levels.tolist(), strict=True))
+
     def compare(self, systems: Sequence[str] | None = None) -> list[Comparison]:
-        """a's share minus b's where they met, and otherwise the gap between their win rates. Holm-corrected."""
-        labels = self.pairs.systems
-        sides = np.concatenate([self.pairs.system, self.pairs.system + len(labels)])
-        shares = mean_statistics(
-            replace(self.by_system, systems=[*labels, *(f"-{each}" for each in labels)], system=sides)
-        )
-        met = {
-            frozenset(self.members[label]): dict(
-                zip(self.members[label], (shares[label], shares[f"-{label}"]), strict=True)
-            )
-            for label in labels
-        }
+        """Test the gap between each two `levels`, through shared opponents too, with Holm's correction."""
         pairs = combinations(self.systems if systems is None else systems, 2)
-        return corrected([compare_two(a, b, met.get(frozenset((a, b)), self.win_statistics)) for a, b in pairs])
+        return corrected([self._compare_two(a, b) for a, b in pairs])
+
+    def _compare_two(self, a: str, b: str) -> Comparison:
+        for system in (a, b):
+            if system not in self.systems:
+                return untested(a, b, f"{system} has no value")
+        model = self._model
+        first = self.systems.index(a)
+        second = self.systems.index(b)
+        if model.island[first] == model.island[second]:
+            found = replace(tested(a, b, model.gap(first, second)), log_odds=model.log_odds(first, second))
+        else:
+            found = untested(a, b, NEVER_MET)
+        return with_pairing(found, self.by_system.sources_of(a), self.by_system.sources_of(b))
+
+    def head_to_head(self, a: str, b: str) -> Estimate:
+        """a's share of the pairs in which the two met, minus b's."""
+        own = np.isin(self._sides, [self.systems.index(a), self.systems.index(b)]).all(axis=1)
+        if not own.any():
+            return Estimate.undefined("they never met")
+        [found] = replace(self, pairs=self.pairs.where(own)).compare([a, b])
+        return found.difference
 
     def bradley_terry(self) -> dict[str, Estimate]:
         """Strengths in log-odds, with mean 0 and a tie as half a win each.
 
-        Undefined where some systems never won or never lost against the rest, as the best fit is then infinite.
+        Undefined where groups of systems never met, and where some never won or never lost against the rest, as the
+        best fit is then infinite.
         """
-        pairs, size, (first, second) = self.pairs, len(self.systems), self._sides.T
-        share, beaten = pairs.value / 100, np.zeros((size, size))
-        np.add.at(beaten, (first, second), share)
-        np.add.at(beaten, (second, first), 1 - share)
-        if not size or connected_components(beaten, connection="strong")[0] > 1:
-            return dict.fromkeys(
-                self.systems, Estimate.undefined("some system never won or never lost against the rest")
-            )
-        design = np.eye(size)[first] - np.eye(size)[second]
-        weight, strength = 1 / np.bincount(pairs.item)[pairs.item], np.zeros(size)
-        for _ in range(100):
-            expected = special.expit(design @ strength)
-            inverse = np.linalg.pinv(
-                design.T @ (design * (weight * expected * (1 - expected))[:, np.newaxis]), rcond=1e-10
-            )
-            step = inverse @ (design.T @ (weight * (share - expected)))
-            strength += step / max(1.0, np.abs(step).max())
-            if np.abs(step).max() < 1e-10:
-                break
-        estimates, everything = {}, replace(pairs, scale=_LOG_ODDS)
-        for code, system in enumerate(self.systems):
-            lever = weight * (design @ inverse[code])
-            estimates[system] = clustered(
-                everything,
-                np.arange(len(share)),
-                value=float(strength[code]),
-                n=self.win_statistics[system].n,
-                pull=lever * (share - expected),
-                weight=np.abs(lever) / np.abs(lever).sum(),
-            ).estimate()
-        return estimates
+        if not self.systems:
+            return {}
+        model = self._model
+        if model.island.any():
+            return dict.fromkeys(self.systems, Estimate.undefined("some systems never met the rest"))
+        if model.league.any():
+            reason = "some system never won or never lost against the rest"
+            return dict.fromkeys(self.systems, Estimate.undefined(reason))
+        return {
+            system: replace(model.strength(code), n=self.win_statistics[system].n).estimate()
+            for code, system in enumerate(self.systems)
+        }
