@@ -4,7 +4,7 @@ A *turn* is one rating of one source, for each system that is still in.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
@@ -12,6 +12,7 @@ from itertools import accumulate, islice
 import numpy as np
 
 from eliteplm.errors import InputError
+from eliteplm.stats.better import Better
 from eliteplm.stats.estimate import Floats, Integers
 from eliteplm.stats.ratings import Ratings
 
@@ -135,6 +136,14 @@ def standing(table: Floats) -> Floats:
         level = ((values - of_sources) * known).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
         of_sources = ((values - level[:, None]) * known).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
     return np.where(known.any(axis=1), level, np.nan)
+
+
+def in_order_of_merit(
+    levels: Mapping[str, float], systems: Sequence[str], better: Better, chance: np.random.Generator
+) -> list[str]:
+    """These systems by their like-for-like levels, best first, with ties by lot."""
+    merits = np.array([better.sign * levels[system] for system in systems]).reshape(-1, 1)
+    return [systems[place] for place in best_first(merits, chance)]
 
 
 def best_first(table: Floats, chance: np.random.Generator) -> Integers:

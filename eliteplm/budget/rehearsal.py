@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from eliteplm.budget.allocation import Allocation, best_first
+from eliteplm.budget.allocation import Allocation, in_order_of_merit
 from eliteplm.budget.raters import Raters
 from eliteplm.errors import InputError
 from eliteplm.spreadsheet import Value, write_csv
+from eliteplm.stats.better import Better
 from eliteplm.stats.comparisons import Comparison, compare_on_shared_sources
 from eliteplm.stats.estimate import Floats, Integers
+from eliteplm.stats.like_for_like import LikeForLike
 from eliteplm.stats.ratings import Ratings
 from eliteplm.stats.sequential import (
     Allowance,
@@ -93,10 +95,14 @@ def within_budget(allocation: Allocation, budget: int) -> Allocation:
 
 def rehearse(allocation: Allocation, raters: Raters, *, looks: int = 0, seed: int = 0) -> Iterator[Outcome]:
     """One simulated study after another."""
-    names, rounds, chance = list(raters.means), allocation.rounds, np.random.default_rng(seed)
+    names = list(raters.means)
+    rounds = allocation.rounds
+    chance = np.random.default_rng(seed)
     if len(names) * rounds[-1].depth > _MOST_CELLS:
         raise InputError("That study is too large to rehearse. Give a smaller budget.")
-    places, rivals = allocation.places, np.array([names.index(each) for each in contenders(names)])
+    places = allocation.places
+    rivals = np.array([names.index(each) for each in contenders(names)])
+    yardsticks = np.delete(np.arange(len(names)), rivals)
     shares = planned_shares(looks)
     steps = [(each, Allowance.for_rounds(len(rounds), len(rivals))) for each in rounds]
     if looks:
@@ -104,13 +110,18 @@ def rehearse(allocation: Allocation, raters: Raters, *, looks: int = 0, seed: in
         depths = [int(np.ceil(share * len(places))) for share in shares]
         steps = [(replace(rounds[0], depth=at), Allowance(risk, risk)) for at, risk in zip(depths, risks, strict=True)]
     while True:
-        (values, rater), order, reached = raters.draw(places, chance), rivals, np.zeros(len(names), dtype=np.intp)
+        values, rater = raters.draw(places, chance)
+        order = rivals
+        reached = np.zeros(len(names), dtype=np.intp)
         for step, allowance in steps:
-            order, own = order[: step.contenders], places[: step.depth]
-            reached[order] = reached[np.delete(np.arange(len(names)), rivals)] = step.depth
-            table = np.array([np.bincount(own, row) for row in values[order, : step.depth]]) / np.bincount(own)
-            order = order[best_first(table, chance)]
+            order = order[: step.contenders]
+            reached[order] = step.depth
+            reached[yardsticks] = step.depth
             outcome = Outcome(raters, places, values, rater, reached, order, allowance)
+            levels = LikeForLike(outcome.ratings).levels
+            ranked = in_order_of_merit(levels, [names[each] for each in order], Better.HIGHER, chance)
+            order = np.array([names.index(each) for each in ranked])
+            outcome = replace(outcome, order=order)
             if looks and outcome.winner:
                 break
         yield outcome

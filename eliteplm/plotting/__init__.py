@@ -22,9 +22,11 @@ from matplotlib.patches import Patch, Rectangle
 
 from eliteplm.errors import InputError
 from eliteplm.names import system_label
-from eliteplm.stats import Comparison, Estimate
+from eliteplm.stats import Better, Comparison, Estimate
 
-_BLUE, _ORANGE, _GREY = "#0072B2", "#E69F00", "#ECEFF1"
+_BLUE = "#0072B2"
+_ORANGE = "#E69F00"
+_GREY = "#ECEFF1"
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -140,37 +142,48 @@ def pairs(
     place = {system: number for number, system in enumerate(ranks)}
     figure.set_size_inches(max(5.6, 2.4 + 0.55 * len(ranks)), 2.3 + 0.3 * len(ranks))
     panel = figure.subplots()
-    tested = [(each, each.difference.value) for each in comparisons if each.difference.value is not None]
-    digits = 1 if max((abs(gap) for _, gap in tested), default=0) >= 10 else 2
-    for each, gap in tested:
-        for row, column, value in ((each.a, each.b, gap), (each.b, each.a, -gap)):
-            looks = {row: (_BLUE, "white", "▲"), column: (_ORANGE, "black", "▼"), None: (_GREY, "black", "")}
-            fill, ink, mark = looks[each.winner if verdicts else None]
-            panel.add_artist(
-                Rectangle(
-                    (place[column] - 0.48, place[row] - 0.46), 0.96, 0.92, color=fill, linewidth=0, in_layout=False
-                )
-            )
-            text = f"{mark}{value:z.{digits}f}".replace("-", "−")
-            panel.text(
-                place[column], place[row], text, color=ink, ha="center", va="center", fontsize=7.5, in_layout=False
-            )
+    within = [each for each in comparisons if each.a in place and each.b in place]
+    digits = 1 if any(abs(each.difference.value or 0) >= 10 for each in within) else 2
+    for each in within:
+        for row, column in ((each.a, each.b), (each.b, each.a)):
+            fill, ink, text = _pair_cell(each, row, digits, verdicts=verdicts)
+            x = place[column]
+            y = place[row]
+            panel.add_artist(Rectangle((x - 0.48, y - 0.46), 0.96, 0.92, color=fill, linewidth=0, in_layout=False))
+            panel.text(x, y, text, color=ink, ha="center", va="center", fontsize=7.5, in_layout=False)
+    better = within[0].better if within else Better.HIGHER
     names = [short(system_label(system)) for system in ranks]
-    spans = [str(best) if best == worst else f"{best}–{worst}" for best, worst in ranks.values()]
     panel.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
-    panel.set_yticks(range(len(names)), [f"{name} ({span})" for name, span in zip(names, spans, strict=True)])
-    panel.set(
-        xlim=(-0.5, len(names) - 0.5),
-        ylim=(len(names) - 0.5, -0.5),
-        title=f"{title}: row minus column (ranks in brackets)",
-    )
+    if better is Better.NEITHER:
+        panel.set_yticks(range(len(names)), names)
+        panel.set_title(f"{title}: row minus column")
+    else:
+        spans = [str(best) if best == worst else f"{best}–{worst}" for best, worst in ranks.values()]
+        panel.set_yticks(range(len(names)), [f"{name} ({span})" for name, span in zip(names, spans, strict=True)])
+        panel.set_title(f"{title}: row minus column (ranks in brackets)")
+    panel.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5))
     panel.tick_params(length=0)
     panel.spines[:].set_visible(False)
-    key = {"▲ row is higher": _BLUE, "▼ row is lower": _ORANGE, "not told apart (Holm, 5%)": _GREY}
+    ahead, behind = ("better", "worse") if better is Better.LOWER else ("higher", "lower")
+    key = {f"▲ row is {ahead}": _BLUE, f"▼ row is {behind}": _ORANGE, "not told apart (Holm, 5%)": _GREY}
     key = key if verdicts else {"no verdict while interim": _GREY}
     figure.legend(
         handles=[Patch(color=colour, label=label) for label, colour in key.items()], loc="outside lower center", ncols=3
     )
+
+
+def _pair_cell(comparison: Comparison, row: str, digits: int, *, verdicts: bool) -> tuple[str, str, str]:
+    """Its fill, the colour of its text, and the text."""
+    gap = comparison.difference.value
+    if gap is None or comparison.p is None:
+        return "white", "dimgrey", "no test"
+    text = f"{gap if row == comparison.a else -gap:z.{digits}f}".replace("-", "−")
+    ahead = comparison.winner or comparison.higher
+    if not verdicts or ahead is None:
+        return _GREY, "black", text
+    if ahead == row:
+        return _BLUE, "white", f"▲{text}"
+    return _ORANGE, "black", f"▼{text}"
 
 
 def scatter(

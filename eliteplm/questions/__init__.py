@@ -1,9 +1,10 @@
 """Kinds of question. Each is one object, which knows all that depends on the kind."""
 
 from eliteplm.questions.kind import ExportedColumn, QuestionKind, Subject
-from eliteplm.questions.measure import Better, Level, Measure, whole_answer
+from eliteplm.questions.measure import Level, Measure, whole_answer
 from eliteplm.questions.question import AnswerError, Choice, Question, Reply
 from eliteplm.questions.registry import QUESTION_KINDS, kind_of
+from eliteplm.stats.better import Better
 
 __all__ = [
     "QUESTION_KINDS",

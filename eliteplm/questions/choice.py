@@ -6,9 +6,10 @@ from functools import partial
 
 from eliteplm.names import MAX_LENGTH
 from eliteplm.questions.kind import ExportedColumn, QuestionKind
-from eliteplm.questions.measure import Better, Level, Measure, whole_answer
+from eliteplm.questions.measure import Level, Measure, whole_answer
 from eliteplm.questions.question import MOST_CHOICES, AnswerError, Choice, Question, Reply
 from eliteplm.spreadsheet import Value
+from eliteplm.stats.better import Better
 
 _KEYS = "1234567890x"
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from eliteplm.questions.question import Question, Reply
+from eliteplm.stats.better import Better
 from eliteplm.stats.estimate import YES_OR_NO, Scale
 
 
@@ -15,11 +16,6 @@ class Level(Enum):
     """From 0 to 1, and reported as a percentage."""
     CATEGORY = auto()
     """It has agreement, but no mean."""
-
-
-class Better(Enum):
-    HIGHER = auto()
-    NEITHER = auto()
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from eliteplm.questions.kind import QuestionKind, Subject, as_number
-from eliteplm.questions.measure import Better, Level, Measure, whole_answer
+from eliteplm.questions.measure import Level, Measure, whole_answer
 from eliteplm.questions.question import Choice, Question, Reply
 from eliteplm.spreadsheet import Value
+from eliteplm.stats.better import Better
 
 SIDES = {"a": 1.0, "tie": 0.5, "b": 0.0}
 """The answers to a question about two texts, as the first text's value."""

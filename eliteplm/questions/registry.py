@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Mapping
 from eliteplm.questions.choice import CHOICE
 from eliteplm.questions.comment import COMMENT
 from eliteplm.questions.kind import ExportedColumn, QuestionKind
-from eliteplm.questions.measure import Better, Measure
+from eliteplm.questions.measure import Measure
 from eliteplm.questions.preference import PREFERENCE
 from eliteplm.questions.question import Question
 from eliteplm.questions.scale import SCALE
 from eliteplm.questions.slider import SLIDER
 from eliteplm.questions.turing import HUMAN_OR_MACHINE
 from eliteplm.registry import Registry
+from eliteplm.stats.better import Better
 
 QUESTION_KINDS: Registry[QuestionKind] = Registry("kind of question")
 

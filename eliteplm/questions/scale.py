@@ -6,9 +6,10 @@ from functools import lru_cache
 from types import MappingProxyType
 
 from eliteplm.questions.kind import QuestionKind, as_number
-from eliteplm.questions.measure import Better, Level, Measure, whole_answer
+from eliteplm.questions.measure import Level, Measure, whole_answer
 from eliteplm.questions.question import MOST_CHOICES, AnswerError, Choice, Question, Reply
 from eliteplm.spreadsheet import Value
+from eliteplm.stats.better import Better
 
 _RANGE = re.compile(r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?")
 

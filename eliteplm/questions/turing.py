@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from eliteplm.questions.kind import QuestionKind, Subject
-from eliteplm.questions.measure import Better, Level, Measure, whole_answer
+from eliteplm.questions.measure import Level, Measure, whole_answer
 from eliteplm.questions.question import AnswerError, Choice, Question, Reply
 from eliteplm.spreadsheet import Value
+from eliteplm.stats.better import Better
 
 TURING = "turing"
 TURING_VALUES = {"human": 1.0, "machine": 0.0}

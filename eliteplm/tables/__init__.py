@@ -4,7 +4,7 @@ from eliteplm.tables.latex import to_latex
 from eliteplm.tables.markup import to_html, to_markdown
 from eliteplm.tables.plain import to_text
 from eliteplm.tables.sheets import to_csv, to_records, to_xlsx
-from eliteplm.tables.table import Cell, Column, Row, Table, mark_best
+from eliteplm.tables.table import Cell, Column, Row, Table, mark_best, mark_verdicts
 
 __all__ = [
     "Cell",
@@ -12,6 +12,7 @@ __all__ = [
     "Row",
     "Table",
     "mark_best",
+    "mark_verdicts",
     "to_csv",
     "to_html",
     "to_latex",

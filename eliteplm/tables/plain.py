@@ -26,7 +26,7 @@ def to_text(table: Table) -> str:
     blocks = [
         [textwrap.fill(text, 110) for text in (*table.warnings, table.caption)],
         [line(cells) for cells in grid],
-        ["*Bold* is the highest model, and _underlined_ the second."] if any(row.marks for row in table.rows) else [],
+        ["*Bold* is the best model, and _underlined_ the second."] if any(row.marks for row in table.rows) else [],
         [textwrap.fill(note, 110, initial_indent="- ", subsequent_indent="  ") for note in table.notes],
         table.signature_lines,
     ]

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from eliteplm.names import GOLD, system_label
-from eliteplm.stats import Estimate
+from eliteplm.stats import Estimate, Verdict
 
 Cell = Estimate | str | int | float | None
 Mark = Literal["best", "second"]
@@ -94,6 +94,20 @@ class Table:
         first, *rest = self.columns
         rows = [replace(row, title=row.show(first).text) for row in self.rows]
         return replace(self, heading=first, columns=rest, rows=rows)
+
+
+def mark_verdicts(rows: Sequence[Row], verdicts: Mapping[str, Verdict]) -> list[Row]:
+    """Mark the leaders and the runners-up of each column that has a verdict, by its key."""
+    marked = []
+    for row in rows:
+        marks: dict[str, Mark] = {}
+        for key, verdict in verdicts.items():
+            if row.key in verdict.leaders:
+                marks[key] = "best"
+            elif row.key in verdict.runners_up:
+                marks[key] = "second"
+        marked.append(replace(row, marks=marks))
+    return marked
 
 
 def mark_best(rows: Sequence[Row], columns: Sequence[Column]) -> list[Row]:

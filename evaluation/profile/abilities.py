@@ -9,6 +9,7 @@ from eliteplm.abilities.trial import MEMORIZE, ZERO_SHOT
 from eliteplm.stats import Estimate
 from eliteplm.stats.pooling import mean_of_independent
 from eliteplm.tables import Cell, Column, Row, Table, mark_best
+from eliteplm.tables.table import Mark
 from evaluation.profile.gathering import PERCENT, Profile, Result
 from evaluation.results import notes_on, page_of
 
@@ -28,6 +29,16 @@ class Line:
     is_ranked: bool = True
     cells: dict[str, Estimate] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
+    leaders: list[str] | None = None
+    """Where a study's verdict says which cells are bold. Otherwise the highest is."""
+
+    def bold(self, systems: Sequence[str]) -> list[str]:
+        if self.leaders is not None:
+            return self.leaders
+        if not self.is_ranked:
+            return []
+        rows = mark_best([Row(name, {"": self.cells.get(name)}) for name in systems], [Column("", "", 1)])
+        return [row.key for row in rows if row.marks.get("") == "best"]
 
     def add(self, result: Result, metric: str = "") -> None:
         self.cells[result.first.system] = result.estimate(metric)
@@ -48,10 +59,12 @@ def _plain(profile: Profile, ability: str) -> list[Result]:
 def lines_of(profile: Profile, ability: str) -> list[Line]:
     lines: dict[tuple[str, str, str], Line] = {}
     for result in _plain(profile, ability):
-        data, how = result.first.data, result.how()
+        data = result.first.data
+        how = result.how()
         for metric in data.spec.scored_by:
             fresh = Line(data.name, data.title, LABELS[metric], how, metric == result.metric)
-            (line := lines.setdefault((data.name, how, metric), fresh)).add(result, metric)
+            line = lines.setdefault((data.name, how, metric), fresh)
+            line.add(result, metric)
             if metric in result.first.majority:
                 line.cells[MAJORITY] = Estimate(**result.first.majority[metric])
     return [
@@ -78,18 +91,16 @@ def as_table(
     columns = [Column(name, name, 1) for name in systems]
     rows: list[Row] = []
     for line in lines:
-        ranked = mark_best(
-            [Row("", {"": line.cells.get(name)}) for name in systems], [Column("", "", 1)] * line.is_ranked
-        )
-        marks = {name: row.marks[""] for name, row in zip(systems, ranked, strict=True) if row.marks.get("") == "best"}
+        marks: dict[str, Mark] = dict.fromkeys(line.bold(systems), "best")
         cells: dict[str, Cell] = {"metric": line.metric, "how": line.how, **line.cells}
         starts = bool(rows) and rows[-1].key != line.key
         rows.append(Row(line.key, cells, line.title, marks, starts_group=starts, links=line.links))
-    baseline = [Column(MAJORITY, "Majority", 1)] * any(MAJORITY in line.cells for line in lines)
+    if any(MAJORITY in line.cells for line in lines):
+        columns.append(Column(MAJORITY, "Majority", 1))
     return Table(
         caption=caption,
         heading=Column("task", "Task"),
-        columns=[Column("metric", "Metric"), *columns, *baseline, Column("how", "How")],
+        columns=[Column("metric", "Metric"), *columns, Column("how", "How")],
         rows=rows,
         warnings=warnings,
         notes=list(dict.fromkeys(notes)),
@@ -98,12 +109,13 @@ def as_table(
 
 def seeds_note(results: Iterable[Result]) -> list[str]:
     counts = {len(each.seeds) for each in results if each.first.trial.trains and not each.first.unable}
-    several = (
-        f"With several seeds (up to {max(counts, default=0)}), a score is their mean, and its interval allows for them."
-    )
-    return [several] * (max(counts, default=0) > 1) + [
-        "With one seed, an interval leaves out the luck of training."
-    ] * (1 in counts)
+    most = max(counts, default=0)
+    notes = []
+    if most > 1:
+        notes.append(f"With several seeds (up to {most}), a score is their mean, and its interval allows for them.")
+    if 1 in counts:
+        notes.append("With one seed, an interval leaves out the luck of training.")
+    return notes
 
 
 def ability_table(profile: Profile, ability: str) -> Table:

@@ -99,7 +99,8 @@ def _add_study(found: Composition, study: Study, names: dict[str, str]) -> None:
         cells = {system: result.means[name] for system, name in names.items()}
         links = dict.fromkeys(names, reverse("reporting:report", args=[study.pk]))
         is_ranked = result.is_ranked and not (report.interim or study.rounds)
-        found.lines.append(replace(line, is_ranked=is_ranked, cells=cells, links=links))
+        leaders = [system for system, name in names.items() if is_ranked and name in result.verdict.leaders]
+        found.lines.append(replace(line, is_ranked=is_ranked, cells=cells, links=links, leaders=leaders))
     if study.rounds:
         found.notes.append(f"In {study}, systems that left the search early have few ratings.")
     found.warnings += [f"{study}: {text}" for text in warnings(report)]

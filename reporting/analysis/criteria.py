@@ -7,8 +7,9 @@ import numpy as np
 
 from eliteplm import stats
 from eliteplm.questions import Better, Measure, kind_of
-from eliteplm.stats import Comparison, Estimate, Preferences, RaterAgreement, Ratings, Scale
-from eliteplm.stats.comparisons import compare, compare_on_shared_sources
+from eliteplm.stats import Comparison, Estimate, Preferences, RaterAgreement, Ratings, Scale, Verdict
+from eliteplm.stats.comparisons import compare_like_for_like, compare_on_shared_sources
+from eliteplm.stats.like_for_like import LikeForLike
 from eliteplm.stats.means import mean_statistics
 from eliteplm.stats.sequential import Allowance
 from eliteplm.stats.uncertainty import Statistic
@@ -27,6 +28,8 @@ class CriterionResult:
     allowance: Allowance
     in_rounds: bool
     interim: bool
+    left: frozenset[str]
+    """The systems that left a search."""
 
     @property
     def key(self) -> str:
@@ -38,7 +41,7 @@ class CriterionResult:
 
     @property
     def is_ranked(self) -> bool:
-        return self.measure.better is Better.HIGHER
+        return self.measure.better is not Better.NEITHER
 
     @property
     def asks_for_author(self) -> bool:
@@ -69,20 +72,43 @@ class CriterionResult:
         found = {system: self.allowance.mean(each.estimate(), each.scale) for system, each in self._statistics.items()}
         return {system: found.get(system, NOT_RATED) for system in self.systems}
 
+    @cached_property
+    def _fit(self) -> LikeForLike:
+        return LikeForLike(self.ratings)
+
+    def _levels(self) -> dict[str, float]:
+        return self._fit.levels
+
     def _compare(self) -> list[Comparison]:
         if self.in_rounds:
-            return compare_on_shared_sources(self.ratings, self.systems)
-        return compare(self._statistics, self.systems)
+            return compare_on_shared_sources(self.ratings, self.systems, rescaled=self.standardised)
+        return compare_like_for_like(self._fit, self.systems, rescaled=self.standardised)
 
     @cached_property
+    def verdict(self) -> Verdict:
+        better = self.measure.better
+        comparisons = stats.directed(self.allowance.comparisons(self._compare(), self.ratings.scale), better)
+        return Verdict(self._levels(), comparisons, better, self.digits, left=self.left, is_interim=self.interim)
+
+    @property
     def comparisons(self) -> list[Comparison]:
-        return self.allowance.comparisons(self._compare(), self.ratings.scale)
+        return list(self.verdict.comparisons)
 
-    @cached_property
+    @property
     def ranks(self) -> dict[str, tuple[int, int]]:
-        """The rated systems, highest first. While the study is interim, every rank is open to each."""
-        rated = sorted(self._statistics, key=lambda system: -self._statistics[system].value)
-        return stats.rank_ranges(rated, [] if self.interim else self.comparisons)
+        return self.verdict.ranks
+
+    def plain_gap(self, a: str, b: str) -> float:
+        return self._statistics[a].value - self._statistics[b].value
+
+    def uneven_in(self, a: str, b: str) -> list[str]:
+        """What makes the plain gap between two systems differ from the like-for-like one."""
+        by_source = self._fit.levels_by_source[a] - self._fit.levels_by_source[b]
+        moves = {
+            "sources": abs(by_source - self.plain_gap(a, b)),
+            "raters": abs(self._fit.levels[a] - self._fit.levels[b] - by_source),
+        }
+        return [cause for cause, move in moves.items() if move >= max(moves.values()) / 3]
 
     @cached_property
     def alpha(self) -> Estimate:
@@ -128,7 +154,7 @@ class CriterionResult:
 
 @dataclass(frozen=True)
 class PairedResult(CriterionResult):
-    """A question about two texts. Its means are win rates, and its comparisons are head to head."""
+    """A question about two texts. Its means are win rates, and its verdict is a Bradley-Terry model's."""
 
     choices: Preferences
 
@@ -142,6 +168,12 @@ class PairedResult(CriterionResult):
 
     def _compare(self) -> list[Comparison]:
         return self.choices.compare(self.systems)
+
+    def _levels(self) -> dict[str, float]:
+        return self.choices.levels
+
+    def uneven_in(self, a: str, b: str) -> list[str]:
+        return ["opponents"]
 
     @cached_property
     def strengths(self) -> dict[str, Estimate]:

@@ -9,7 +9,7 @@ from eliteplm.metrics import Scores, compare_scores
 from eliteplm.metrics.catalogue import DESCRIPTIVE, describe, in_metric_order
 from eliteplm.names import GOLD
 from eliteplm.protocols.judgments import Entry
-from eliteplm.stats import Comparison, Estimate
+from eliteplm.stats import Better, Comparison, Estimate, Verdict, directed
 from generation.models import Score
 from generation.scores.storage import as_scores
 
@@ -64,6 +64,12 @@ class MetricResult:
     @cached_property
     def comparisons(self) -> list[Comparison]:
         return compare_scores(self.scores)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        better = Better.HIGHER if self.ranks else Better.NEITHER
+        levels = {system: each.value for system, each in self.sample.items() if each.value is not None}
+        return Verdict(levels, directed(self.comparisons, better), better)
 
     def _estimate(self, system: str) -> Estimate:
         if system not in self.scores:

@@ -4,7 +4,7 @@ Each part is computed when it is first asked for, so a page or a plot pays only 
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from annotation.studies.models import Study
 from annotation.studies.results.allowance import allowance_of
 from annotation.studies.results.unblinding import Results, unblind
 from annotation.studies.status import is_interim
-from eliteplm.budget.allocation import best_first, item_means
+from eliteplm.budget.allocation import in_order_of_merit
 from eliteplm.errors import InputError
 from eliteplm.names import GOLD
 from eliteplm.protocols.judgments import Entry
@@ -22,6 +22,7 @@ from eliteplm.stats import (
     Estimate,
     Preferences,
     TuringResult,
+    Verdict,
     judges_accuracy,
     paired_turing_test,
     system_means,
@@ -94,6 +95,7 @@ class Report:
                 allowance=self.allowance,
                 in_rounds=False,
                 interim=self.interim,
+                left=frozenset(),
                 choices=observed,
             )
         return CriterionResult(
@@ -104,6 +106,7 @@ class Report:
             allowance=self.allowance,
             in_rounds=bool(self.study.rounds),
             interim=self.interim,
+            left=frozenset(self.systems) - set(self.study.still_in),
         )
 
     @cached_property
@@ -123,12 +126,21 @@ class Report:
 
     @cached_property
     def finalists(self) -> list[str]:
-        """In a search for the best, the rated contenders that are still in, highest first."""
+        """In a search for the best, the rated contenders that are still in, best first."""
         if not self.study.finds_best:
             return []
-        ratings = self.criteria[self.results.deciding.key].raw
-        rivals = [each for each in contenders(self.study.still_in) if each in ratings.systems]
-        return [rivals[place] for place in best_first(item_means(ratings, rivals), np.random.default_rng(0))]
+        verdict = self.criteria[self.results.deciding.key].verdict
+        rivals = [each for each in contenders(self.study.still_in) if each in verdict.levels]
+        ranked = in_order_of_merit(verdict.levels, rivals, verdict.better, np.random.default_rng(0))
+        return sorted(ranked, key=lambda system: system not in verdict.leaders)
+
+    @cached_property
+    def pick(self) -> str | None:
+        """What a finished search found: the first finalist, unless the verdict cannot put it first."""
+        if self.interim or not self.finalists:
+            return None
+        verdict = self.criteria[self.results.deciding.key].verdict
+        return self.finalists[0] if self.finalists[0] in verdict.highest_of(self.finalists) else None
 
     @cached_property
     def on_new_sources(self) -> dict[str, Estimate]:
@@ -169,9 +181,15 @@ class Report:
             self.study, self.systems, self.entries, taken=[each.key for each in self.results.questions]
         )
 
+    def verdict(self, key: str) -> Verdict:
+        """On a criterion or a metric."""
+        if key in self.criteria:
+            return self.criteria[key].verdict
+        return replace(self.metrics[key].verdict, is_interim=self.interim)
+
     @cached_property
     def raters(self) -> int:
-        return len({rater for result in self.criteria.values() for rater in result.raw.raters})
+        return len({rater for result in self.agreements.values() for rater in result.raw.raters})
 
     @cached_property
     def turing(self) -> dict[str, TuringResult]:

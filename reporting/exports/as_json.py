@@ -56,7 +56,7 @@ def report_json(report: Report) -> dict[str, Any]:
         "looks_taken": study.looks,
         "rounds": study.rounds,
         "new_sources_only": _each(report.on_new_sources),
-        "pick": report.finalists[0] if report.finalists and not report.interim else None,
+        "pick": report.pick,
         "z_scores": report.options.z_scores,
         "systems": {
             system: means
@@ -80,6 +80,7 @@ def report_json(report: Report) -> dict[str, Any]:
         "bradley_terry": {key: _each(own) for key, own in report.strengths.items()},
         "with_excluded": _means(report.with_excluded) if report.with_excluded else None,
         "ranks": {key: result.ranks for key, result in criteria.items()},
+        "verdicts": {key: result.verdict.as_json() for key, result in criteria.items()},
         "distributions": {key: result.distributions for key, result in criteria.items()},
         "turing": _turing(report),
         "correlations": [

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from eliteplm.errors import InputError, unknown
 from eliteplm.names import system_label
-from eliteplm.stats import rank_ranges
 from reporting.analysis.correlations import item_points, system_points
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.report import Report
@@ -62,15 +61,10 @@ def draw(report: Report, choice: PlotChoice, file_format: str) -> bytes:
                 for each in _criteria(report, choice)
             }
             plotting.distributions(figure, counts)
-        elif choice.kind == "pairs" and choice.criterion in report.metrics:
-            metric = report.metrics[choice.criterion]
-            values = {system: each.value for system, each in metric.sample.items() if each.value is not None}
-            order = sorted(values, key=lambda system: -values[system])
-            ranks = rank_ranges(order, [] if report.interim else metric.comparisons)
-            plotting.pairs(figure, metric.label, ranks, metric.comparisons, verdicts=not report.interim)
         elif choice.kind == "pairs":
-            criterion = _criteria(report, choice)[-1]
-            plotting.pairs(figure, criterion.label, criterion.ranks, criterion.comparisons, verdicts=not report.interim)
+            result = report.metrics.get(choice.criterion) or _criteria(report, choice)[-1]
+            verdict = report.verdict(result.key)
+            plotting.pairs(figure, result.label, verdict.ranks, verdict.comparisons, verdicts=not report.interim)
         else:
             key = choice.metric or next(iter(report.metrics), "rouge1")
             if key not in report.metrics:
@@ -92,8 +86,9 @@ def _criteria(report: Report, choice: PlotChoice) -> list[CriterionResult]:
 
 
 def _order(report: Report) -> list[str]:
-    """One order for all panels: by the last criterion, which is the overall one in our rubrics."""
-    last = [result for result in report.criteria.values() if result.ranks][-1]
+    """One order for all panels: by the last ranked criterion, which is the overall one in our rubrics."""
+    rated = [result for result in report.criteria.values() if result.ranks]
+    last = ([result for result in rated if result.is_ranked] or rated)[-1]
     return list(dict.fromkeys([*last.ranks, *report.systems]))
 
 

@@ -1,8 +1,11 @@
 """What the data supports, in plain words."""
 
+from collections.abc import Sequence
+from itertools import combinations
+
 from annotation.studies.results.allowance import has_stopped
 from eliteplm.names import GOLD, system_label
-from eliteplm.stats import Comparison
+from eliteplm.stats import Better, Comparison, Verdict
 from eliteplm.stats.turing import NOT_ENOUGH, TOLD_APART
 from eliteplm.stats.uncertainty import THESE_RATERS
 from eliteplm.wording import count, listing
@@ -38,72 +41,114 @@ def findings(report: Report) -> list[str]:
     return found
 
 
-def _names(systems: list[str]) -> str:
+def _names(systems: Sequence[str]) -> str:
     labels = [system_label(system) for system in systems]
     return listing(labels if len(labels) <= 5 else [*labels[:4], f"{len(labels) - 4} more"])
 
 
-def _against_gold(result: CriterionResult, model: str) -> str:
-    winner = _against(result, model)[GOLD].winner
-    return {model: "is ahead of Gold", GOLD: "is behind Gold", None: "cannot be told apart from Gold"}[winner]
-
-
-def _against(result: CriterionResult, system: str) -> dict[str, Comparison]:
-    """Its comparisons, by the other system."""
-    own = [each for each in result.comparisons if system in (each.a, each.b)]
-    return {each.b if each.a == system else each.a: each for each in own}
+def _against_gold(verdict: Verdict, model: str) -> str:
+    comparison = verdict.between(model, GOLD)
+    if comparison.p is None:
+        return f"cannot be tested against Gold ({comparison.difference.reason})"
+    outcomes = {model: "is ahead of Gold", GOLD: "is behind Gold", None: "cannot be told apart from Gold"}
+    return outcomes[comparison.winner]
 
 
 def _lead_of(system: str, comparison: Comparison) -> float:
-    difference = comparison.difference.value or 0
+    difference = comparison.better.sign * (comparison.difference.value or 0)
     return difference if comparison.a == system else -difference
+
+
+def _superlative(verdict: Verdict) -> str:
+    return "lowest" if verdict.better is Better.LOWER else "highest"
 
 
 def _pick(report: Report) -> str:
     result = report.criteria[report.results.deciding.key]
-    top = report.finalists[0]
-    against = _against(result, top)
-    others = [system for system in dict.fromkeys([*report.finalists, *result.ranks, *report.systems]) if system != top]
-    level = [system for system in others if system != GOLD and against[system].winner != top]
-    higher = [
-        other for other, each in against.items() if other not in report.study.still_in and _lead_of(top, each) < 0
-    ]
-    is_beaten = any(against[other].winner == other for other in higher)
-    if higher and (is_beaten or report.with_excluded):
+    verdict = result.verdict
+    top = report.pick
+    if top is None:
+        return f"{result.measure.label}: there is no pick, because {_obstacle(verdict, report.finalists)}."
+    others = [system for system in dict.fromkeys([*report.finalists, *verdict.order, *report.systems]) if system != top]
+    level = [system for system in others if system != GOLD and not verdict.beats(top, system)]
+    left = [system for system in report.systems if system in verdict.left]
+    better = [other for other in left if _lead_of(top, verdict.between(top, other)) < 0]
+    is_beaten = any(verdict.beats(other, top) for other in better)
+    if better and (is_beaten or report.with_excluded):
+        side = "above" if verdict.better is Better.LOWER else "below"
         proof = (
-            f"Do not rely on that: on the ratings that now count, it is below {_names(higher)}, which left. The "
+            f"Do not rely on that: on the ratings that now count, it is {side} {_names(better)}, which left. The "
             "rounds may have been decided by ratings that were since excluded."
         )
     elif level:
         proof = f"That is the best bet and no proof: the tests do not put it ahead of {_names(level)}."
     else:
         proof = "The tests put it ahead of every other model."
-    if GOLD in result.ranks:
-        proof += f" It {_against_gold(result, top)}."
-    return f"{result.measure.label}: {top} is the pick, as the highest of the models that stayed in. {proof}"
+    if GOLD in verdict.levels:
+        proof += f" It {_against_gold(verdict, top)}."
+    standing = f"the {_superlative(verdict)} of the models that stayed in"
+    return f"{result.measure.label}: {top} is the pick, as {standing}. {proof}"
+
+
+def _obstacle(verdict: Verdict, systems: Sequence[str]) -> str:
+    """Why none of these can be put first."""
+    for a, b in combinations(systems, 2):
+        comparison = verdict.between(a, b)
+        if comparison.p is None:
+            return f"{_names([comparison.a, comparison.b])} cannot be tested ({comparison.difference.reason})"
+    return "the sources that each two share put them in another order than all sources do"
 
 
 def _leader(result: CriterionResult) -> list[str]:
-    """One finding, or none where fewer than two systems are rated."""
-    models = [system for system in result.ranks if system != GOLD]
-    if not models or len(result.ranks) < 2:
+    """None where fewer than two systems are rated."""
+    verdict = result.verdict
+    if len(verdict.order) < 2:
         return []
     label = result.measure.label
-    top = models[0]
-    against = _against(result, top)
-    for other, each in against.items():
-        if each.p is None and other in result.ranks:
-            pair = _names([each.a, each.b])
-            return [f"{label}: no verdict, because {pair} cannot be tested ({each.difference.reason})."]
-    level = [system for system in models[1:] if against[system].winner != top]
-    parts = []
+    models = [system for system in verdict.order if system != GOLD]
+    standing = _standing(verdict, verdict.order, everyone="every other model")
+    if standing:
+        return [f"{label}: {standing}"]
+    found = [f"{label}: no verdict, because {_obstacle(verdict, models if len(models) > 1 else verdict.order)}."]
+    for group in verdict.groups:
+        within = _standing(verdict, group, everyone="the other models") if 1 < len(group) < len(verdict.order) else ""
+        if within:
+            found.append(f"{label}, among {_names(group)} only: {within}")
+    return found
+
+
+def _standing(verdict: Verdict, systems: Sequence[str], *, everyone: str) -> str:
+    """Who leads among these, or nothing where that cannot be said."""
+    models = [system for system in systems if system != GOLD]
+    leaders = verdict.highest_of(models)
+    rivals = [system for system in models if system not in leaders]
+    untested = [pair for pair in combinations(leaders, 2) if not verdict.is_tested(*pair)]
+    if not leaders or untested:
+        return ""
+    top = leaders[0]
+    if len(models) == 1:
+        return f"{top} {_against_gold(verdict, top)}." if verdict.is_tested(top, GOLD) else ""
+    if len(leaders) > 1:
+        return _tie(verdict, leaders, rivals, with_gold=GOLD in systems)
+    level = [system for system in rivals if not verdict.beats(top, system)]
     if level:
-        parts.append(f"{top} is the highest of the models, but cannot be told apart from {_names(level)}.")
-    elif len(models) > 1:
-        parts.append(f"{top} is ahead of {models[1] if len(models) == 2 else 'every other model'}.")
-    if GOLD in result.ranks:
-        parts.append(f"{'It' if parts else top} {_against_gold(result, top)}.")
-    return [f"{label}: {' '.join(parts)}"]
+        words = f"{top} is the {_superlative(verdict)} of the models, but cannot be told apart from {_names(level)}."
+    else:
+        words = f"{top} is ahead of {rivals[0] if len(rivals) == 1 else everyone}."
+    return f"{words} It {_against_gold(verdict, top)}." if GOLD in systems else words
+
+
+def _tie(verdict: Verdict, leaders: Sequence[str], rivals: Sequence[str], *, with_gold: bool) -> str:
+    sentences = [f"{_names(leaders)} are level, and cannot be told apart."]
+    behind = [system for system in rivals if all(verdict.beats(leader, system) for leader in leaders)]
+    if behind:
+        sentences.append(f"They are ahead of {_names(behind)}.")
+    if with_gold:
+        outcomes = {leader: _against_gold(verdict, leader) for leader in leaders}
+        if len(set(outcomes.values())) == 1:
+            outcomes = {"Each": outcomes[leaders[0]]}
+        sentences += [f"{subject} {outcome}." for subject, outcome in outcomes.items()]
+    return " ".join(sentences)
 
 
 def _turing(report: Report) -> list[str]:

@@ -20,7 +20,10 @@ def comparison_table(report: Report) -> Table:
     groups = [(key, each.label, each.comparisons) for key, each in measures.items() if key in wanted]
     notes = []
     if report.strengths:
-        notes.append("Where two systems met, the difference is between their shares of those pairs alone.")
+        notes.append(
+            "Choices between two texts are compared in one Bradley-Terry model, and so through shared opponents too. "
+            "A difference is between the win rates that it expects if every system meets every other."
+        )
     notes += interval_notes(report)
     notes += describe_allowance(report.study, report.allowance)
     return pair_table(groups, verdicts=not report.interim, notes=notes)
@@ -33,16 +36,18 @@ def rank_table(report: Report) -> Table:
         best, worst = ranks
         return str(best) if best == worst else f"{best}–{worst}"
 
-    first = next((each for each in reversed(report.criteria.values()) if each.ranks), None)
+    ranked = {key: each for key, each in report.criteria.items() if each.is_ranked}
+    first = next((each for each in reversed(ranked.values()) if each.ranks), None)
     order = dict.fromkeys([*(first.ranks if first else ()), *report.systems])
     return Table(
         caption="The ranks that the corrected tests leave open to each system, Gold included. Systems that cannot be "
-        "told apart have ranges that overlap.",
+        "told apart, or not compared, have ranges that overlap.",
         heading=SYSTEM,
-        columns=[Column(key, result.label) for key, result in report.criteria.items()],
+        columns=[Column(key, result.label) for key, result in ranked.items()],
         rows=[
-            Row(system, {key: span(each.ranks.get(system)) for key, each in report.criteria.items()})
+            Row(system, {key: span(each.ranks.get(system)) for key, each in ranked.items()})
             for system in order
+            if ranked
         ],
         notes=["While ratings are coming in, no rank is ruled out."] if report.interim else [],
     )

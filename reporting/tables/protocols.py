@@ -4,7 +4,7 @@ from dataclasses import replace
 from string import ascii_uppercase
 
 from eliteplm.stats import Rating, Ratings, system_means
-from eliteplm.tables import Cell, Column, Row, Table, mark_best
+from eliteplm.tables import Cell, Column, Row, Table, mark_verdicts
 from reporting.analysis.report import Report
 from reporting.tables.results import SYSTEM, main_table
 
@@ -20,7 +20,7 @@ def strength_table(report: Report) -> Table:
         "is expected to win 73% of their pairs.",
         heading=SYSTEM,
         columns=columns,
-        rows=mark_best(rows, columns),
+        rows=mark_verdicts(rows, {key: report.criteria[key].verdict for key in report.strengths}),
         notes=[f"A dash means: {reason}." for reason in sorted(map(str, reasons))],
     )
 

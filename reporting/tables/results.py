@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from annotation.studies.results.allowance import has_stopped
 from eliteplm.errors import unknown
 from eliteplm.names import GOLD
+from eliteplm.stats import Verdict
 from eliteplm.stats.sequential import Allowance
-from eliteplm.tables import Cell, Column, Row, Table, mark_best
+from eliteplm.tables import Cell, Column, Row, Table, mark_best, mark_verdicts
 from eliteplm.wording import count
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.metrics import MetricResult
@@ -68,21 +69,20 @@ def _caption(report: Report, criteria: Sequence[CriterionResult], metrics: Seque
         sentences.append(f"To allow for the study's course, each rating's interval is widened to {width}.")
     if study.rounds:
         sentences.append(
-            "Systems that left the search have fewer sources. On the deciding criterion, the highest of those that "
+            "Systems that left the search have fewer sources. On the deciding criterion, the best of those that "
             "stayed is in bold and the second underlined, which is no test of significance."
         )
     else:
-        sentences.append("The highest model is in bold and the second underlined, which is no test of significance.")
+        sentences.append("The best model is in bold and the second underlined, which is no test of significance.")
     return " ".join(sentences)
 
 
-def _is_marked(report: Report, key: str) -> bool:
-    """Whether the column's highest model is in bold."""
+def _verdicts(report: Report, columns: Sequence[Column]) -> dict[str, Verdict]:
+    """In a search for the best, only the deciding criterion has marks."""
+    keys = [column.key for column in columns]
     if report.study.rounds:
-        return bool(key == report.study.design["criterion"])
-    if key in report.criteria:
-        return report.criteria[key].is_ranked
-    return report.metrics[key].ranks
+        keys = [key for key in keys if key == report.study.design["criterion"]]
+    return {key: report.verdict(key) for key in keys}
 
 
 def main_table(report: Report) -> Table:
@@ -103,10 +103,7 @@ def main_table(report: Report) -> Table:
             **{result.key: result.sample[system] for result in metrics},
         }
         rows.append(Row(system, cells, starts_group=system == GOLD and len(report.systems) > 1))
-    contending = [row for row in rows if row.key in report.study.still_in]
-    ranked = mark_best(contending, [each for each in scored if _is_marked(report, each.key)])
-    marked = {row.key: row for row in ranked}
-    rows = [marked.get(row.key, row) for row in rows]
+    rows = mark_verdicts(rows, _verdicts(report, scored))
     if criteria:
         alphas = {each.key: each.alpha for each in criteria}
         rows.append(Row(ALPHA_ROW, alphas, "Krippendorff's α", starts_group=True, digits=2))

@@ -13,12 +13,12 @@ def round_table(report: Report) -> Table:
     result = report.criteria[report.results.deciding.key]
     fresh = report.on_new_sources
     fates = dict.fromkeys([*report.finalists, *study.still_in], "still in" if report.interim else "stayed to the end")
-    if report.finalists and not report.interim:
-        fates[report.finalists[0]] = "the pick"
+    if report.pick:
+        fates[report.pick] = "the pick"
     if GOLD in fates:
         fates[GOLD] = "the yardstick"
     for number, each in reversed(list(enumerate(study.rounds, 1))):
-        left = sorted(each["left"], key=lambda system: (-(result.means[system].value or 0), system))
+        left = [system for system in dict.fromkeys([*result.ranks, *report.systems]) if system in each["left"]]
         fates |= dict.fromkeys(left, f"left after round {number}, at {each['after_ratings']:,} ratings")
     rows = []
     for system, fate in fates.items():

@@ -17,8 +17,9 @@ from annotation.studies.models import Study
 from annotation.studies.results.allowance import look_risk
 from annotation.studies.results.unblinding import Results, unblind
 from annotation.studies.status import Completion, close_study, completion_of, locked
-from eliteplm.budget.allocation import best_first, item_means
-from eliteplm.stats import Preferences, Scale, compare_systems
+from eliteplm.budget.allocation import in_order_of_merit
+from eliteplm.stats import Preferences, Scale, compare_systems, directed
+from eliteplm.stats.like_for_like import LikeForLike
 from eliteplm.stats.sequential import Allowance, clear_winner, contenders, planned_shares
 from eliteplm.stats.uncertainty import MIN_RATERS
 from eliteplm.wording import listing
@@ -102,11 +103,11 @@ def _leaving(results: Results) -> list[str]:
     """Nobody leaves while a contender has no rating."""
     study = results.study
     rivals = contenders(study.still_in)
-    table = item_means(results.ratings(results.deciding), rivals)
-    if np.isnan(table).all(axis=1).any():
+    levels = LikeForLike(results.ratings(results.deciding)).levels
+    if not levels.keys() >= set(rivals):
         return []
     staying = rounds.allocation_of(study).rounds[len(study.rounds) + 1].contenders
-    return [rivals[place] for place in best_first(table, np.random.default_rng())[staying:]]
+    return in_order_of_merit(levels, rivals, results.deciding.better, np.random.default_rng())[staying:]
 
 
 def _look(results: Results, done: Completion) -> dict[str, Any]:
@@ -119,6 +120,7 @@ def _look(results: Results, done: Completion) -> dict[str, Any]:
     # The first few of a crowd must not settle it for the rest.
     raters = len({each.rater for entry in results.entries for each in entry.counted})
     invited = MIN_RATERS if campaign.open_link else campaign.participants.filter(excluded=False, erased=False).count()
-    winner = clear_winner(Allowance(risk).comparisons(tested, Scale()), study.systems)
+    allowed = Allowance(risk).comparisons(tested, Scale())
+    winner = clear_winner(directed(allowed, results.deciding.better), study.systems)
     stopped = bool(winner) and raters >= min(MIN_RATERS, invited)
     return {"after_ratings": done.filled, "share": share, "risk": risk, "stopped": stopped}
