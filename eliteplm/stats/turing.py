@@ -8,21 +8,26 @@ import numpy as np
 from scipy import special
 
 from eliteplm.names import GOLD
-from eliteplm.stats.comparisons import LEVEL, Comparison, compare, compare_on_shared_sources, holm
+from eliteplm.stats.comparisons import LEVEL, Comparison, compare_like_for_like, compare_on_shared_sources, holm
 from eliteplm.stats.estimate import YES_OR_NO, Estimate
-from eliteplm.stats.means import mean_statistics
+from eliteplm.stats.like_for_like import LikeForLike
+from eliteplm.stats.means import mean_statistics, system_means
 from eliteplm.stats.preferences import Preferences
 from eliteplm.stats.ratings import Ratings
-from eliteplm.stats.uncertainty import Statistic
 
 DEFAULT_MARGIN = 10.0
 TOLD_APART = "told apart from Gold"
 NOT_ENOUGH = "not enough data"
+SHOWS_NOTHING = "the test shows nothing"
+NONE_SEEN = "the judges saw none of its texts"
 
 
 @dataclass(frozen=True)
 class TuringResult:
-    """`difference` is the system's rate minus Gold's. `accuracy` weighs its texts and Gold's equally: 50 is chance."""
+    """Of the texts that judges saw.
+
+    `difference` is the system's rate minus Gold's. `accuracy` weighs its texts and Gold's equally: 50 is chance.
+    """
 
     judged_human: Estimate
     difference: Estimate
@@ -30,11 +35,15 @@ class TuringResult:
     p_adjusted: float | None
     p_equivalence: float | None
     margin: float
+    flaw: str | None = None
+    """Why a likeness to Gold would mean nothing here, if it would."""
 
     @property
     def verdict(self) -> str:
         if self.p_adjusted is not None and self.p_adjusted < LEVEL:
             return TOLD_APART
+        if self.flaw:
+            return SHOWS_NOTHING
         if self.p_equivalence is not None and self.p_equivalence < LEVEL:
             return f"indistinguishable within {self.margin:g} points"
         return NOT_ENOUGH
@@ -51,51 +60,73 @@ def turing_test(
 
     Failing to find a difference proves nothing, so "indistinguishable" needs a test of its own: two one-sided
     tests (Schuirmann 1987) that the gap is inside the margin, with Holm's correction over the systems.
-    `in_rounds` sets each against Gold only on the sources that both were rated on.
+    `in_rounds` sets each against Gold only on the sources that both were rated on. Scores by rule are left out.
     """
-    statistics = mean_statistics(ratings)
-    if gold not in statistics:
+    judged = ratings.where(ratings.rater >= 0)
+    if gold not in judged.systems:
         return {}
-    systems = [system for system in ratings.systems if system != gold]
-    # Corrected over all pairs, so that a verdict never contradicts the table of comparisons.
-    order, judged = [*systems, gold], ratings.where(ratings.rater >= 0)
-    if in_rounds:
-        tests, of_judged = compare_on_shared_sources(ratings, order), compare_on_shared_sources(judged, order)
-    else:
-        tests, of_judged = compare(statistics, order), compare(mean_statistics(judged), order)
-    return _results(statistics, tests, of_judged, margin, gold)
+    rates = system_means(judged)
+    # Corrected over all pairs, as the table of comparisons is.
+    order = sorted(ratings.systems, key=lambda system: system == gold)
+    tests = compare_on_shared_sources(judged, order) if in_rounds else compare_like_for_like(LikeForLike(judged), order)
+    against_gold = [each for each in tests if each.b == gold]
+    return _results(rates, against_gold, margin, _flaw(judged, rates[gold], margin))
 
 
 def paired_turing_test(
     choices: Preferences, *, margin: float = DEFAULT_MARGIN, gold: str = GOLD
 ) -> dict[str, TuringResult]:
     """The same, where judges picked the person's text out of a pair. The difference is between the two shares."""
-    order = sorted(choices.systems, key=lambda system: system == gold)
-    return _results(choices.win_statistics, choices.compare(order), choices.judged.compare(order), margin, gold)
+    judged = choices.judged
+    if gold not in judged.systems:
+        return {}
+    against_gold = []
+    for each in judged.compare(sorted(choices.systems, key=lambda system: system == gold)):
+        if each.b != gold:
+            continue
+        gap = judged.head_to_head(each.a, gold) if each.a in judged.systems else each.difference
+        against_gold.append(Comparison(each.a, gold, gap) if gap.value is None else replace(each, difference=gap))
+    return _results(judged.win_rates(), against_gold, margin, None)
+
+
+def _flaw(judged: Ratings, of_gold: Estimate, margin: float) -> str | None:
+    """Judges who never use one of the answers rate every system alike, whatever it writes."""
+    if not judged.value.any():
+        return "the judges called every text a machine's, Gold's too"
+    if judged.value.all():
+        return "the judges called every text a person's"
+    answers = np.bincount(judged.rater)
+    human = np.bincount(judged.rater, judged.value > 0)
+    if answers.max() > 1 and not np.any((human > 0) & (human < answers)):
+        return "no judge ever changed their answer"
+    if (of_gold.value or 0) <= margin:
+        return f"only {of_gold.value:.3g}% of Gold's own texts were called human, which is within the margin of none"
+    return None
 
 
 def _results(
-    statistics: Mapping[str, Statistic],
-    tests: Sequence[Comparison],
-    judged: Sequence[Comparison],
-    margin: float,
-    gold: str,
+    rates: Mapping[str, Estimate], against_gold: Sequence[Comparison], margin: float, flaw: str | None
 ) -> dict[str, TuringResult]:
-    against_gold = [each for each in tests if each.b == gold]
-    raw = {each.a: p for each in against_gold if (p := _equivalence(each, margin)) is not None}
-    equivalence = dict(zip(raw, holm(list(raw.values())), strict=True))
-    accuracies = {each.a: _accuracy(each.difference) for each in judged if each.b == gold}
-    return {
-        each.a: TuringResult(
-            statistics[each.a].estimate(),
-            each.difference,
-            accuracies[each.a],
-            each.p_adjusted,
-            equivalence.get(each.a),
-            margin,
+    raw = {each.a: _equivalence(each, margin) for each in against_gold}
+    tested = {system: p for system, p in raw.items() if p is not None and not flaw}
+    equivalence = dict(zip(tested, holm(list(tested.values())), strict=True))
+    results = {}
+    for each in against_gold:
+        own_flaw = flaw
+        if each.a not in rates:
+            own_flaw = NONE_SEEN
+        elif each.difference.value is None:
+            own_flaw = each.difference.reason
+        results[each.a] = TuringResult(
+            judged_human=rates.get(each.a, Estimate.undefined(NONE_SEEN)),
+            difference=each.difference,
+            accuracy=_accuracy(each.difference),
+            p_adjusted=each.p_adjusted,
+            p_equivalence=equivalence.get(each.a),
+            margin=margin,
+            flaw=own_flaw,
         )
-        for each in against_gold
-    }
+    return results
 
 
 def _equivalence(comparison: Comparison, margin: float) -> float | None:

@@ -19,6 +19,7 @@ from eliteplm.names import GOLD
 from eliteplm.protocols.judgments import Entry
 from eliteplm.questions import Level, Measure, kind_of
 from eliteplm.stats import (
+    YES_OR_NO,
     Estimate,
     Preferences,
     TuringResult,
@@ -201,6 +202,16 @@ class Report:
         else:
             found = turing_test(result.raw, margin=self.options.margin, in_rounds=result.in_rounds)
         return {system: self.allowance.turing(found[system]) for system in self.systems if system in found}
+
+    @cached_property
+    def gold_judged_human(self) -> Estimate | None:
+        """Of its texts that judges saw."""
+        result = self.judged_human
+        if isinstance(result, PairedResult):
+            rates = result.choices.judged.win_rates()
+        else:
+            rates = system_means(result.raw.where(result.raw.rater >= 0)) if result else {}
+        return self.allowance.mean(rates[GOLD], YES_OR_NO) if GOLD in rates else None
 
     @cached_property
     def judges(self) -> Estimate | None:

@@ -6,11 +6,12 @@ from itertools import combinations
 from annotation.studies.results.allowance import has_stopped
 from eliteplm.names import GOLD, system_label
 from eliteplm.stats import Better, Comparison, Verdict
-from eliteplm.stats.turing import NOT_ENOUGH, TOLD_APART
+from eliteplm.stats.turing import NOT_ENOUGH, SHOWS_NOTHING, TOLD_APART
 from eliteplm.stats.uncertainty import THESE_RATERS
 from eliteplm.wording import count, listing
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.report import Report
+from reporting.prose.caveats import unseen_by_judges
 
 # Krippendorff's (2004) thresholds for relying on data, and for drawing tentative conclusions.
 _RELIABLE = 0.8
@@ -159,12 +160,15 @@ def _turing(report: Report) -> list[str]:
         if result.verdict == TOLD_APART:
             often = "more" if (result.difference.value or 0) > 0 else "less"
             sentence = f"judges told {{}} apart from Gold, calling those texts human {often} often."
+        elif result.verdict == SHOWS_NOTHING:
+            sentence = f"for {{}}, the test shows nothing, because {result.flaw}."
         elif result.verdict == NOT_ENOUGH:
             sentence = "for {}, there is not enough data to show either a difference from Gold or a likeness."
         else:
             sentence = f"judges could not tell {{}} from Gold, to within {result.margin:g} points."
         groups.setdefault(sentence, []).append(system)
-    return [f"Turing test: {sentence.format(_names(systems))}" for sentence, systems in groups.items()]
+    found = [f"Turing test: {sentence.replace('{}', _names(systems))}" for sentence, systems in groups.items()]
+    return found + [f"Turing test: {sentence}" for sentence in unseen_by_judges(report)]
 
 
 def _agreement(report: Report) -> list[str]:

@@ -2,6 +2,7 @@
 
 from annotation.studies.results.allowance import describe_allowance
 from eliteplm.names import GOLD
+from eliteplm.stats.turing import SHOWS_NOTHING, TuringResult
 from eliteplm.tables import Cell, Column, Row, Table
 from eliteplm.tables.pairs import pair_table
 from reporting.analysis.criteria import CriterionResult
@@ -53,6 +54,10 @@ def rank_table(report: Report) -> Table:
     )
 
 
+def _in_words(result: TuringResult) -> str:
+    return f"{result.verdict}: {result.flaw}" if result.verdict == SHOWS_NOTHING else result.verdict
+
+
 def turing_table(report: Report) -> Table:
     rows = []
     for system, result in report.turing.items():
@@ -62,20 +67,21 @@ def turing_table(report: Report) -> Table:
             "accuracy": result.accuracy,
             "p_adjusted": result.p_adjusted,
             "p_equivalence": result.p_equivalence,
-            "verdict": NO_VERDICT_YET if report.interim else result.verdict,
+            "verdict": NO_VERDICT_YET if report.interim else _in_words(result),
         }
         rows.append(Row(system, cells))
     notes = []
     judges = report.judges
     if rows and report.judged_human and judges and judges.value is not None:
-        rows.append(Row(GOLD, {"judged_human": report.judged_human.means[GOLD]}, starts_group=True))
+        rows.append(Row(GOLD, {"judged_human": report.gold_judged_human}, starts_group=True))
         note = f"Over all judgments, {judges.value:.1f}% were right [{judges.low:.1f}, {judges.high:.1f}]."
         if not report.study.protocol.is_paired:
             note += _LOPSIDED
         notes.append(note)
     return Table(
-        caption="The judges' accuracy weighs a system's texts and Gold's equally, so 50 is chance. A system is "
-        f"indistinguishable only if a test shows its rate to be within {report.options.margin:g} points of Gold's.",
+        caption="Of the texts that judges saw. Their accuracy weighs a system's texts and Gold's equally, so 50 is "
+        "chance. A system is indistinguishable only if a test shows its rate to be within "
+        f"{report.options.margin:g} points of Gold's.",
         heading=SYSTEM,
         columns=[
             Column("judged_human", "Judged human %"),
