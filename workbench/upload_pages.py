@@ -93,11 +93,12 @@ def _take_choices(request: HttpRequest, upload: Upload) -> None:
             columns[name] = _without_nulls(data[f"column-{name}"])
     if data.getlist("measure") != data.getlist("was-measure"):
         options["measures"] = [_without_nulls(header) for header in data.getlist("measure")]
-    for name in ("encoding", "sheet", "scales"):
+    for name in ("encoding", "sheet"):
         if name in data:
             options[name] = _without_nulls(data.get(name, "")).strip()
-    if isinstance(options.get("scales"), str):
-        options["scales"] = options["scales"].split(",")
+    for name in ("scales", "lower_is_better", "no_better_side"):
+        if name in data:
+            options[name] = _without_nulls(data.get(name, "")).strip().split(",")
     if upload.job:
         Job.objects.filter(pk=upload.job.pk).update(error="")
     upload.save()

@@ -88,6 +88,7 @@ class Criterion(models.Model):
     high_label = models.CharField(max_length=MAX_LENGTH, blank=True)
     options = models.JSONField(default=list)
     settings = models.JSONField(default=dict)
+    better = models.CharField(max_length=10, blank=True, default="")
 
     class Meta:
         ordering = ["position"]
@@ -113,6 +114,7 @@ class Criterion(models.Model):
             kind=self.kind,
             options=tuple(self.options),
             settings=self.settings,
+            better=self.better,
         )
 
     @property

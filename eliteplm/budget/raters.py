@@ -9,6 +9,7 @@ import numpy as np
 from eliteplm.budget.variances import Variances
 from eliteplm.errors import InputError, unknown
 from eliteplm.protocols import STUDY_PROTOCOLS
+from eliteplm.questions import Better
 from eliteplm.questions.registry import ranking_measures
 from eliteplm.readers import InputFile
 from eliteplm.readers.ratings import read_ratings
@@ -111,7 +112,7 @@ class Replayed:
 def read_replay(
     file: InputFile, criterion: str, columns: Mapping[str, str], systems: Sequence[str] = ()
 ) -> tuple[str, Ratings]:
-    """One criterion's name and counted ratings, of all systems or of those named."""
+    """One criterion's name and counted ratings, of all systems or of those named. The best is the highest."""
     found = read_ratings(file, columns=columns)
     measures = ranking_measures(found.questions)
     if STUDY_PROTOCOLS[found.protocol].is_paired or not measures:
@@ -125,11 +126,12 @@ def read_replay(
         if system not in found.systems:
             raise unknown(f"system in {file.name}", system, found.systems)
     measure = measures[keys[0]]
+    worst = measure.question.high if measure.better is Better.LOWER else measure.question.low
     rows = []
     for each in found.read():
         is_wanted = not systems or each.system in systems
         is_counted = each.status == "counted" and measure.key in each.answers
         if is_wanted and (is_counted or not each.rater):
-            value = measure.factor * each.answers.get(measure.key, measure.question.low)
+            value = measure.factor * each.answers.get(measure.key, worst)
             rows.append(Rating(each.item, each.system, each.rater or "by rule", value))
-    return measure.key, Ratings.of(rows, measure.scale())
+    return measure.key, Ratings.of(rows, measure.scale()).upwards(measure.better)

@@ -88,12 +88,12 @@ def _check_search(design: Design) -> None:
 
 
 def _deciding(design: Design) -> str:
-    """The question that rounds and looks go by: unless one is named, the last on which higher is better."""
+    """The question that rounds and looks go by: unless one is named, the last that has a better side."""
     if not (design.budget or design.looks):
         return ""
     usable = ranking_measures(entry.question for entry in design.rubric)
     if not usable:
-        raise InputError("Rounds and looks need a question on which higher is better.")
+        raise InputError("Rounds and looks need a question on which higher or lower is better.")
     if design.criterion and design.criterion not in usable:
         raise unknown("criterion that can decide", design.criterion, usable)
     return design.criterion or usual_criterion(usable)

@@ -6,11 +6,11 @@ from typing import Any
 from eliteplm.design.schema import Design, RubricEntry
 from eliteplm.errors import InputError
 from eliteplm.protocols import STUDY_PROTOCOLS, StudyProtocol
-from eliteplm.questions import QUESTION_KINDS, AnswerError, Question, QuestionKind, kind_of
+from eliteplm.questions import QUESTION_KINDS, AnswerError, Better, Question, QuestionKind, kind_of
 from eliteplm.questions.registry import kind_implied_by, kind_reserving, ranking_measures
 from eliteplm.tasks import Task
 
-SHARED_KEYS = ("low", "high", "low_label", "high_label", "options")
+SHARED_KEYS = ("low", "high", "low_label", "high_label", "options", "better")
 # The keys of the questions on which nonsense surely scores low, best first.
 _DAMAGE_SHOWS_ON = ("fluency", "overall", "coherence", "turing")
 
@@ -91,7 +91,7 @@ def damage_question(design: Design) -> Question | None:
     """The question on which a scrambled text must score low."""
     usable = ranking_measures(questions_to_pick_from(design))
     for key in [design.damaged_on] if design.damaged_on else _DAMAGE_SHOWS_ON:
-        if key in usable:
+        if key in usable and usable[key].better is Better.HIGHER:
             return usable[key].question
     return None
 

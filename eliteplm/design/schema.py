@@ -28,6 +28,8 @@ Every = Annotated[int, Field(ge=0, le=1000)]
 Quota = Annotated[int, Field(ge=1, le=10**6)]
 Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{0,64}$")]
 Kind = Annotated[str, OneOf(QUESTION_KINDS)]
+# Left out where it is not set, so that a design without it still opens in a version that lacks the key.
+Direction = Annotated[Literal["", "higher", "lower", "neither"], Field(exclude_if=lambda value: not value)]
 ProtocolName = Annotated[str, OneOf(STUDY_PROTOCOLS)]
 
 
@@ -45,6 +47,7 @@ class RubricEntry(Document):
     low_label: Label = ""
     high_label: Label = ""
     options: Annotated[list[Name], Field(max_length=MOST_CHOICES)] = []
+    better: Direction = ""
 
     @field_validator("key")
     @classmethod
@@ -77,6 +80,7 @@ class RubricEntry(Document):
             high_label=self.high_label,
             kind=kind.name,
             options=tuple(self.options),
+            better=self.better,
             settings=kind.own_keys.model_validate(self.model_extra).model_dump(mode="json"),
         )
         return kind.complete(question)

@@ -41,8 +41,10 @@ class Pairwise(StudyProtocol):
                     choices.append(
                         Preference(entry.source, entry.system, each.opponent, each.rater, share, each.is_copy)
                     )
-            for opponent, share in entry.rulings.items():
-                choices.append(Preference(entry.source, entry.system, opponent, None, share))
+            for opponent, ruling in entry.rulings.items():
+                share = measure.share_by_rule(ruling)
+                if share is not None:
+                    choices.append(Preference(entry.source, entry.system, opponent, None, share))
         # Both of its texts hold each choice.
         return Preferences.of(choice for choice in choices if choice.a < choice.b)
 

@@ -51,7 +51,7 @@ class QuestionKind(ABC):
     # In a design.
 
     shared_keys: tuple[str, ...] = ()
-    """Those that it uses of low, high, low_label, high_label and options."""
+    """Those that it uses of low, high, low_label, high_label, options and better."""
     defaults: Mapping[str, Any] = MappingProxyType({})
     own_keys: type[Document] = NoKeys
     """Keys that only it has, with their defaults and limits. They become the question's `settings`."""

@@ -43,6 +43,10 @@ class Measure:
     def number(self, reply: Reply) -> float:
         return self.part(reply) if self.part else reply.value
 
+    def share_by_rule(self, share: float) -> float | None:
+        """For a pair that nobody saw, from the share that the better text would get. None without a better side."""
+        return {Better.HIGHER: share, Better.LOWER: 1 - share}.get(self.better)
+
     def scale(self, values: Collection[float] = ()) -> Scale:
         """Points count as continuous where the distinct `values` are many, and finer than halves."""
         question = self.question

@@ -18,6 +18,7 @@ class PreferenceKind(QuestionKind):
     name = "preference"
     label = "Preference"
     subjects = frozenset({Subject.BETTER_OF_TWO})
+    shared_keys = ("better",)
 
     def choices(self, question: Question, *, paired: bool) -> Sequence[Choice]:
         return _CHOICES
@@ -26,7 +27,10 @@ class PreferenceKind(QuestionKind):
         return as_number(reply.value)
 
     def measures(self, question: Question) -> list[Measure]:
-        wins = whole_answer(question, Level.RATE, Better.HIGHER)
+        wins = whole_answer(question, Level.RATE, question.direction)
+        if question.direction is not Better.HIGHER:
+            names = {"0": "not chosen", "50": "tied", "100": "chosen"}
+            return [replace(wins, heading=f"{question.label}, chosen %", value_names=names)]
         names = {"0": "lost", "50": "tied", "100": "won"}
         return [replace(wins, heading=f"{question.label}, win %", value_names=names)]
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from eliteplm.stats.better import Better
+
 MOST_CHOICES = 11
 """So many can each have a button and a key."""
 
@@ -23,6 +25,15 @@ class Question:
     options: tuple[str, ...] = ()
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """The design keys that only its kind has."""
+    better: str = ""
+    """A `Better`, where the researcher has said which. `direction` has the rule for where they have not."""
+
+    @property
+    def direction(self) -> Better:
+        """How sure a rater is says nothing for or against a system."""
+        if self.better:
+            return Better(self.better)
+        return Better.NEITHER if "confidence" in self.key.casefold() else Better.HIGHER
 
 
 class Reply(NamedTuple):

@@ -54,8 +54,9 @@ def measures_of(questions: Iterable[Question]) -> list[Measure]:
 
 
 def ranking_measures(questions: Iterable[Question]) -> dict[str, Measure]:
-    """By key, the questions of which a higher answer is better. One of them can decide a search, or be a pilot's."""
-    return {each.key: each for each in measures_of(questions) if each.part is None and each.better is Better.HIGHER}
+    """By key, the questions that have a better side. One of them can decide a search, or be a pilot's."""
+    whole = [each for each in measures_of(questions) if each.part is None]
+    return {each.key: each for each in whole if each.better is not Better.NEITHER}
 
 
 def usual_criterion(measures: Mapping[str, Measure]) -> str:

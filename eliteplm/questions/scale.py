@@ -34,7 +34,7 @@ def _points(low: int, high: int) -> list[Choice]:
 class ScaleKind(QuestionKind):
     name = "scale"
     label = "Scale, up to 10"
-    shared_keys = ("low", "high", "low_label", "high_label")
+    shared_keys = ("low", "high", "low_label", "high_label", "better")
     defaults = MappingProxyType({"low": 1, "high": 5})
 
     def problem(self, question: Question) -> str:
@@ -63,7 +63,8 @@ class ScaleKind(QuestionKind):
         return f"From {self._ends(question, '{} ({})')}."
 
     def in_methods(self, question: Question) -> str:
-        return self._ends(question, "{} = {}")
+        ends = self._ends(question, "{} = {}")
+        return f"{ends}, lower is better" if question.direction is Better.LOWER else ends
 
     def _ends(self, question: Question, form: str) -> str:
         ends = [(question.low, question.low_label), (question.high, question.high_label)]
@@ -88,7 +89,12 @@ class ScaleKind(QuestionKind):
         return as_number(reply.value)
 
     def measures(self, question: Question) -> list[Measure]:
-        return [whole_answer(question, Level.POINTS, Better.HIGHER)]
+        return [whole_answer(question, Level.POINTS, question.direction)]
+
+    def reply_by_rule(self, question: Question) -> Reply | None:
+        """The worst answer, where there is one."""
+        worst = {Better.HIGHER: question.low, Better.LOWER: question.high}.get(question.direction)
+        return None if worst is None else Reply(float(worst))
 
 
 SCALE = ScaleKind()

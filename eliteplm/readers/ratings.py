@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from eliteplm.errors import unknown
 from eliteplm.names import GOLD, check_name, is_reserved
 from eliteplm.protocols import STUDY_PROTOCOLS, StudyProtocol
-from eliteplm.questions import ExportedColumn, Question, kind_of
+from eliteplm.questions import Better, ExportedColumn, Question, kind_of
 from eliteplm.questions.question import MOST_CHOICES
 from eliteplm.questions.registry import kind_reserving, question_behind
+from eliteplm.readers import directions
 from eliteplm.readers.files import InputFile
 from eliteplm.readers.formats import read_table
 from eliteplm.readers.measures import find_measures
@@ -57,10 +58,12 @@ def read_ratings(
     scales: Mapping[str, Ends] | None = None,
     known_scales: Mapping[str, Ends] | None = None,
     gold: str = "",
+    better: Mapping[str, Better] | None = None,
 ) -> RatingsFile:
     """Read a wide or a long table. A name in `columns` that is no field names a criterion.
 
-    `known_scales` serve where `scales` are silent. `gold` is the file's name for the people's texts.
+    `known_scales` serve where `scales` are silent. `gold` is the file's name for the people's texts. `better`
+    says for some criteria which way is better.
     """
     rows = _find_rows(file, columns or {}, criteria, gold)
     survey = _Survey(file, rows.found)
@@ -86,7 +89,7 @@ def read_ratings(
     return RatingsFile(
         file=file,
         read=lambda: (record for _, record in rows),
-        questions=questions,
+        questions=directions.with_directions(questions, better or {}, directions.read_exported(rows.table)),
         protocol=protocol.name,
         systems=list(survey.systems),
         raters=list(survey.raters),
@@ -106,6 +109,8 @@ def _find_rows(file: InputFile, columns: Mapping[str, str], criteria: Sequence[s
         raise file.error("there is a criterion column, but none for its value. Map one with value=HEADER.", "header")
     long = (found["criterion"], found["value"]) if "criterion" in found else None
     used = [header for name, header in found.items() if long or name != "value"]
+    if directions.HEADER in table.headers:
+        used.append(directions.HEADER)
     is_ours = "same_text_as" in found and "simulated" in found
     worded = {}
     if is_ours and not (mapped or criteria):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eliteplm.errors import InputError
+from eliteplm.stats.better import Better
 from eliteplm.stats.estimate import Floats, Integers, Scale
 
 Label = TypeVar("Label", bound=Hashable)
@@ -96,6 +97,12 @@ class Ratings:
 
     def share_a_rater(self, a: str, b: str) -> bool:
         return not self._raters_of[a].isdisjoint(self._raters_of[b])
+
+    def upwards(self, better: Better) -> Self:
+        """Mirrored on their scale where lower is better, so that the best is the highest."""
+        if better is not Better.LOWER:
+            return self
+        return replace(self, value=self.scale.low + self.scale.high - self.value)
 
     def where(self, kept: NDArray[np.bool_]) -> Self:
         """Some of the ratings. Systems that are left with none are dropped."""

@@ -94,6 +94,9 @@ class RatingsUpload(TableUpload):
     criteria = _names(source="measures")
     scales = _names(help_text="Each as LOW-HIGH or CRITERION=LOW-HIGH.")
     gold = _name(required=False)
+    lower_is_better = _names(help_text="Criteria such as a count of errors.")
+    no_better_side = _names(help_text="Criteria that name no winner, as confidence.")
+    higher_is_better = _names(help_text="The default for all other criteria.")
 
 
 class BundleUpload(Input):

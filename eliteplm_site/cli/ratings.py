@@ -22,12 +22,17 @@ ratings = Group("ratings", help="Import ratings collected elsewhere, or export a
     "--scale", "scales", multiple=True, metavar="[CRITERION=]LOW-HIGH", help="[default: guessed from the values]"
 )
 @click.option("--gold", default="", metavar="SYSTEM", help="The file's name for people's texts, if it is not gold.")
+@click.option("--lower-is-better", default="", metavar="A,B", help="Criteria such as a count of errors.")
+@click.option("--no-better-side", default="", metavar="A,B", help="Criteria that name no winner, as confidence.")
+@click.option("--higher-is-better", default="", metavar="A,B", help="[default: all others]")
 @file_options
 def ratings_import(path: str, criteria: str, **options: Any) -> None:
     """Import a table of item, system and rater, with a column for each criterion, or criterion and value.
 
     --column naturalness=HEADER also names a criterion. A turing column holds human or machine.
     """
+    for name in ("lower_is_better", "no_better_side", "higher_is_better"):
+        options[name] = parse_list(options[name])
     run_import("ratings", path, measures=parse_list(criteria), **options)
 
 

@@ -89,7 +89,7 @@ def _announce(opening: str, made: Study) -> None:
 def _tell_gaps(made: Study) -> None:
     absent = made.origins.exclude(absence="").values("example_key", "system").distinct().count()
     if absent:
-        tell(f"Note: {count(absent, 'empty or failed output')} will get the lowest score instead of being shown.")
+        tell(f"Note: {count(absent, 'empty or failed output')} will get the worst score instead of being shown.")
     if made.sources_uncovered:
         tell(f"Note: left out {count(made.sources_uncovered, 'source')} that only some of the systems cover.")
 

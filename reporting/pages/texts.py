@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from eliteplm.errors import InputError
 from eliteplm.names import system_label
 from eliteplm.protocols.judgments import Entry, as_cell
+from eliteplm.questions import Better
 from eliteplm.tables import Cell, Column, Row, Table
 from reporting.analysis.report import Report
 from reporting.pages.content import TEXTS_ON_A_PAGE, Card, Page
@@ -37,7 +38,7 @@ def _disagreement(entry: Entry, measure: str) -> float | None:
 
 
 def _sort_key(report: Report, entry: Entry, measure: str, order: str, against: str) -> tuple[bool, float]:
-    """Items without a value come last, except that empty outputs are the lowest of all."""
+    """Items without a value come last, except that empty outputs are the worst of all."""
     if order == "disagreement":
         spread = _disagreement(entry, measure)
         return (spread is None, -(spread or 0))
@@ -46,7 +47,9 @@ def _sort_key(report: Report, entry: Entry, measure: str, order: str, against: s
         other = _value(report, measure, against, entry.source)
         value = None if other is None else value - other
     if value is None:
-        return (not (entry.absence and order == "lowest"), -float("inf"))
+        is_reversed = measure in report.criteria and report.criteria[measure].measure.better is Better.LOWER
+        worst_first = "highest" if is_reversed else "lowest"
+        return (not (entry.absence and order == worst_first), -float("inf"))
     return (False, value if order == "lowest" else -value)
 
 

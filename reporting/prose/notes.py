@@ -77,7 +77,7 @@ def _scores_by_rule(report: Report) -> list[str]:
     ]
     if absent:
         found.append(
-            "An empty or failed output is not shown to raters. It gets the lowest score on every scale, counts as "
+            "An empty or failed output is not shown to raters. It gets the worst score on every scale, counts as "
             f"judged machine, and scores 0 on the metrics: {listing(absent)}."
         )
     ruled = sum(len(entry.rulings) for entry in report.entries) // 2

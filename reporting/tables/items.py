@@ -37,7 +37,7 @@ def item_table(report: Report) -> Table:
         rows.append(Row(entry.source, cells, entry.source))
     return Table(
         caption="Each text with its mean ratings, its metrics, and the single ratings in the order of its raters. "
-        "An empty or failed output has no ratings here; the means of its system give it the lowest score.",
+        "An empty or failed output has no ratings here; the means of its system give it the worst score.",
         heading=Column("item", "Item"),
         columns=[
             *(Column(key, key.capitalize()) for key in ("system", "source", "text", "status", "ratings")),

@@ -61,7 +61,7 @@ def _caption(report: Report, criteria: Sequence[CriterionResult], metrics: Seque
     if metrics:
         sentences.append("Metrics are over the rated sample.")
     if _has_absences(report):
-        sentences.append("Empty or failed outputs get the lowest score.")
+        sentences.append("Empty or failed outputs get the worst score.")
     if has_stopped(study):
         sentences.append(f"The study stopped at planned look {len(study.looks)}.")
     if report.allowance != Allowance():

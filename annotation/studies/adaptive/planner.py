@@ -10,7 +10,7 @@ from eliteplm.budget import Variances, estimate_variances
 from eliteplm.budget.advice import Advice, Brief
 from eliteplm.documents import validate
 from eliteplm.errors import InputError, unknown
-from eliteplm.questions import kind_of
+from eliteplm.questions import Better, kind_of
 from eliteplm.questions.registry import ranking_measures, usual_criterion
 from eliteplm.stats import Scale
 from eliteplm.stats.means import mean_statistics
@@ -45,16 +45,18 @@ def pilot_basis(study: Study, criterion: str = "") -> Basis:
     if key not in measures:
         raise unknown(f"criterion in {study.name!r}", key, measures)
     measure = measures[key]
-    ratings = results.ratings(measure)
+    ratings = results.ratings(measure).upwards(measure.better)
     if kind_of(measure.question).asks_for_author:
         unit = "points of the Turing rate"
     else:
         unit = f"points of {measure.in_prose} ({ratings.scale.low:g}–{ratings.scale.high:g})"
     noun = "simulated rating" if study.simulated else "rating"
+    effort = f"{count(len(ratings.value), noun)} by {count(len(ratings.raters), 'rater')}"
+    mirrored = ", mirrored so that higher is better" if measure.better is Better.LOWER else ""
     return Basis(
         variances=estimate_variances(ratings),
         scale=ratings.scale,
-        about=f"from {count(len(ratings.value), noun)} by {count(len(ratings.raters), 'rater')} in {study.name}",
+        about=f"from {effort} in {study.name}{mirrored}",
         unit=unit,
         seconds=_seconds_for_a_text(results),
         means={system: each.value for system, each in mean_statistics(ratings).items()},

@@ -13,6 +13,7 @@ from eliteplm.protocols import STUDY_PROTOCOLS, StudyProtocol
 from eliteplm.questions import QUESTION_KINDS
 
 _MOST_ROWS = 30
+_SIDES = {"": "Default", "higher": "Higher", "lower": "Lower", "neither": "Neither"}
 
 
 class QuestionForm(forms.Form):
@@ -27,6 +28,7 @@ class QuestionForm(forms.Form):
     high = forms.IntegerField(label="To", required=False)
     high_label = forms.CharField(label="which means", required=False)
     options = Lines(3, help_text="One on each line")
+    better = forms.ChoiceField(label="Better side", choices=_SIDES, required=False)
 
     def __init__(self, *, protocol: StudyProtocol, **options: Any) -> None:
         super().__init__(**options)

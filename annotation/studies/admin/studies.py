@@ -40,7 +40,7 @@ def _sample_table(study: Study) -> Table:
         )
     }
     return Table(
-        caption="An empty or failed output is not shown to annotators. It gets the lowest score on every scale "
+        caption="An empty or failed output is not shown to annotators. It gets the worst score on every scale "
         "and counts as judged machine, so that it cannot flatter its system. Identical texts are rated as one.",
         heading=Column("system", "System"),
         columns=[Column("sources", "Sources"), Column("empty", "Empty"), Column("failed", "Failed")],

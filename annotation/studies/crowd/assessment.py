@@ -28,8 +28,8 @@ def assess(study: Study, argument: str = "") -> bytes:
     _add_times_and_checks(work, study)
 
     # A measure without a direction, such as an option's share, cannot be added to the others.
-    measures = [each for each in results.measures if each.better is Better.HIGHER] or results.measures[:1]
-    screenings = screen(work, [results.ratings(each) for each in measures])
+    measures = [each for each in results.measures if each.better is not Better.NEITHER] or results.measures[:1]
+    screenings = screen(work, [results.ratings(each).upwards(each.better) for each in measures])
     facts = {}
     for name, number in skips.items():
         own = work[name]

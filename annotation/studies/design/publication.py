@@ -64,7 +64,10 @@ def copy_study(study: Study, *, name: str) -> Study:
 
 @transaction.atomic
 def revise_study(study: Study, design: Design) -> Study:
-    """Change a study's design. Once it is frozen, only the crowd settings can change. Links stay valid."""
+    """Change a study's design. Once it is frozen, only the crowd settings and the better sides can change.
+
+    Links stay valid.
+    """
     study = locked(study)
     before = design_of(study)
     design = complete(design, get_task(get_dataset(design.dataset).task))
@@ -74,6 +77,11 @@ def revise_study(study: Study, design: Design) -> Study:
     if changed == ["crowd"] and not study.imported:
         study.design = design.model_dump()
         _configure(study, design)
+    elif is_frozen(study) and _differs_only_in_sides(before, design):
+        study.design = design.model_dump()
+        study.save(update_fields=["design"])
+        for entry in design.rubric:
+            study.campaign.criteria.filter(key=entry.key).update(better=entry.better)
     elif is_frozen(study):
         keys = listing([key for key in changed if key != "crowd"] or changed)
         raise InputError(f"People have started on {study.name!r}, so its {keys} cannot change. Copy or extend it.")
@@ -82,6 +90,18 @@ def revise_study(study: Study, design: Design) -> Study:
         _build(study, design)
     record_event(study, "changed", detail=listing(changed))
     return study
+
+
+def _differs_only_in_sides(before: Design, design: Design) -> bool:
+    """No annotator sees which way is better, but rounds and looks go by it."""
+
+    def without_sides(each: Design) -> Design:
+        rubric = [
+            entry if entry.key == each.criterion else entry.model_copy(update={"better": ""}) for entry in each.rubric
+        ]
+        return each.model_copy(update={"rubric": rubric})
+
+    return without_sides(before).model_dump() == without_sides(design).model_dump()
 
 
 def _clear(study: Study) -> None:

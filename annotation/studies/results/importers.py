@@ -6,11 +6,15 @@ from annotation.studies.results.bundle import import_bundle
 from annotation.studies.results.bundle.unpacking import read_bundle
 from annotation.studies.results.ratings_import import describe_ratings, import_ratings, known_scales
 from eliteplm.protocols.judgments import Judgment, as_cell
+from eliteplm.questions import Better
 from eliteplm.readers import RatingsFile, read_ratings
+from eliteplm.readers.directions import by_criterion
 from eliteplm.readers.scales import parse_scales
 from generation.datasets.examples import get_dataset
 from workbench.importers import Files, Imported, Importer, Options
 from workbench.staging import Progress
+
+_SIDES = {"lower_is_better": Better.LOWER, "higher_is_better": Better.HIGHER, "no_better_side": Better.NEITHER}
 
 
 def _ratings(files: Files, options: Options) -> RatingsFile:
@@ -21,6 +25,7 @@ def _ratings(files: Files, options: Options) -> RatingsFile:
         scales=parse_scales(options.get("scales", ())),
         known_scales=known_scales(options["name"]),
         gold=options.get("gold", ""),
+        better=by_criterion({side: options.get(name, ()) for name, side in _SIDES.items()}),
     )
 
 

@@ -7,23 +7,27 @@ from annotation.studies.models import Study
 from annotation.studies.results.unblinding import unblind
 from eliteplm.protocols.judgments import Entry, Judgment, as_cell
 from eliteplm.questions import Question, kind_of
+from eliteplm.questions.registry import measures_of
+from eliteplm.readers import directions
 from eliteplm.spreadsheet import Value, write_csv
 from workbench.log import record_export
 
 
 def _by_rule(questions: Sequence[Question], entry: Entry) -> list[Judgment]:
-    lowest = Judgment("", "", entry.absence or "by_rule", None, None)
+    worst = Judgment("", "", entry.absence or "by_rule", None, None)
     for question in questions:
         reply = kind_of(question).reply_by_rule(question)
         if reply:
-            lowest.answers[question.key] = reply.value
-            lowest.details[question.key] = reply.detail
+            worst.answers[question.key] = reply.value
+            worst.details[question.key] = reply.detail
     if entry.absence and not entry.rulings:
-        return [lowest]
-    return [
-        replace(lowest, answers=dict.fromkeys(lowest.answers, share), opponent=opponent)
-        for opponent, share in entry.rulings.items()
-    ]
+        return [worst]
+    judgments = []
+    for opponent, ruling in entry.rulings.items():
+        shares = {each.key: each.share_by_rule(ruling) for each in measures_of(questions)}
+        answers = {key: share for key, share in shares.items() if share is not None}
+        judgments.append(replace(worst, answers=answers, opponent=opponent))
+    return judgments
 
 
 def _protocol_columns(study: Study) -> list[str]:
@@ -68,5 +72,8 @@ def export_ratings(study: Study, *, uncounted: bool = False) -> str:
         if entry.is_ruled and id(entry) in reported:
             judgments += _by_rule(results.questions, entry)
         rows += [as_row(entry, judgment) for judgment in judgments]
+    sides = directions.as_cell(results.questions)
+    if sides:
+        rows = [[*rows[0], directions.HEADER], *([*row, sides] for row in rows[1:])]
     record_export(f"the ratings of the study “{study}”")
     return write_csv(rows)

@@ -73,6 +73,9 @@ class RatingsWriter:
             if name not in criteria:
                 criteria[name] = self.campaign.criteria.create(position=len(criteria), **asdict(question))
             known = criteria[name].question
+            if question.better not in ("", known.better):
+                self.campaign.criteria.filter(pk=criteria[name].pk).update(better=question.better)
+                self.file.note(f"the better side of {known.key} is now “{question.better}”, for all of its ratings.")
             if _answers_taken(known) != _answers_taken(question):
                 raise InputError(
                     f"In {self.study.name!r}, {question.key} already has the scale {known.low}-{known.high}."

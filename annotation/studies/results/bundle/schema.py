@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, JsonValue, NonNegativeInt, model_validator
 
 from eliteplm.design import Design
-from eliteplm.design.schema import Kind, ProtocolName
+from eliteplm.design.schema import Direction, Kind, ProtocolName
 from eliteplm.documents import Count, Document, Name, Text
 from eliteplm.questions import QUESTION_KINDS
 from eliteplm.stats import Estimate
@@ -30,6 +30,7 @@ class BundleCriterion(Document):
     low_label: Annotated[Text, Field(max_length=200)]
     high_label: Annotated[Text, Field(max_length=200)]
     settings: Annotated[dict[str, JsonValue], _UNLESS_EMPTY] = {}
+    better: Direction = ""
 
     @model_validator(mode="after")
     def _has_its_kinds_keys(self) -> Self:
