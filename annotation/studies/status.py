@@ -52,6 +52,8 @@ def close_study(study: Study, *, by: str = "") -> None:
 def _set_status(study: Study, status: Campaign.Status, action: str, *, by: str = "") -> None:
     if Campaign.objects.filter(pk=study.campaign_id).exclude(status=status).update(status=status):
         record_event(study, action, by=by)
+        study.ratings_at_close = completion_of(study).filled if status == Campaign.Status.CLOSED else None
+        study.save(update_fields=["ratings_at_close"])
     study.campaign.status = status
 
 

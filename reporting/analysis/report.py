@@ -11,7 +11,7 @@ import numpy as np
 
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import allowance_of
-from annotation.studies.results.unblinding import Results, unblind
+from annotation.studies.results.unblinding import Results, skips_by_system, unblind
 from annotation.studies.status import is_interim
 from eliteplm.budget.allocation import in_order_of_merit
 from eliteplm.errors import InputError
@@ -59,6 +59,7 @@ class Counts:
     empty: int
     failed: int
     shared: int
+    skipped: int
 
 
 @dataclass(frozen=True)
@@ -228,6 +229,7 @@ class Report:
     def counts(self) -> dict[str, Counts]:
         sampled = Counter(entry.system for entry in self.results.entries)
         firsts = {(entry.source, entry.same_text_as) for entry in self.entries if entry.same_text_as}
+        skips = skips_by_system(self.study)
         counts = {}
         for system in self.systems:
             own = [entry for entry in self.entries if entry.system == system]
@@ -238,6 +240,7 @@ class Report:
                 empty=sum(entry.absence == "empty" for entry in own),
                 failed=sum(entry.absence == "failed" for entry in own),
                 shared=sum(bool(entry.same_text_as) or (entry.source, system) in firsts for entry in own),
+                skipped=skips.get(system, 0),
             )
         return counts
 

@@ -44,7 +44,8 @@ def _design(report: Report) -> list[str]:
     else:
         sentences.append("The ratings were collected with another tool.")
     sentences += _rubric(report)
-    if all(len(entry.judgments) == len(entry.counted) for entry in report.results.entries):
+    are_all_kept = report.ratings >= (study.ratings_at_close or 0)
+    if are_all_kept and all(len(entry.judgments) == len(entry.counted) for entry in report.results.entries):
         sentences.append("No rating was excluded.")
     return sentences
 

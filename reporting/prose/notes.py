@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from django.db.models import Q
+
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import describe_allowance, describe_course, has_stopped
 from annotation.studies.status import completion_of
@@ -117,19 +119,36 @@ def _shared_texts(report: Report) -> list[str]:
     ]
 
 
+def _missing_ratings(report: Report, wanted: int) -> str:
+    study = report.study
+    covered = f"The report covers {len(report.entries):,} of the {len(report.results.entries):,} sampled outputs."
+    removed = study.campaign.participants.filter(Q(excluded=True) | Q(erased=True))
+    if study.ratings_at_close is None and removed.exists():
+        return (
+            f"Of the {count(wanted, 'rating')} that were planned, {report.ratings:,} count; the others were "
+            f"excluded, erased or never given. {covered}"
+        )
+    at_close = max(report.ratings, study.ratings_at_close or 0)
+    sentences = []
+    if at_close < wanted:
+        ended = "stopped" if has_stopped(study) else "was closed"
+        sentences.append(f"The study {ended} with {at_close:,} of its {count(wanted, 'rating')} in.")
+    else:
+        sentences.append(f"All {count(wanted, 'planned rating')} came in.")
+    if report.ratings < at_close:
+        sentences.append(f"Of those, {at_close - report.ratings:,} were excluded or erased afterwards.")
+    sentences.append(covered)
+    if at_close < wanted and not study.design.get("looks"):
+        sentences.append("Its tests hold only if the results so far played no part in closing it.")
+    return " ".join(sentences)
+
+
 def _shortfalls(report: Report) -> list[str]:
     study = report.study
     found = []
     wanted = 0 if report.interim else completion_of(study).wanted
     if report.ratings < wanted:
-        ended = "stopped" if has_stopped(study) else "was closed"
-        note = (
-            f"The study {ended} with {report.ratings:,} of its {count(wanted, 'rating')} in. "
-            f"The report covers {len(report.entries):,} of the {len(report.results.entries):,} sampled outputs."
-        )
-        if not study.design.get("looks"):
-            note += " Its tests hold only if the results so far played no part in closing it."
-        found.append(note)
+        found.append(_missing_ratings(report, wanted))
     if study.sources_uncovered:
         found.append(
             f"{count(study.sources_uncovered, 'source')} could not be drawn, because only some of the systems "

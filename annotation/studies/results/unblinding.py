@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from annotation.blind.models import Answer, Response
+from django.db.models import Count
+
+from annotation.blind.models import Answer, Assignment, Response
 from annotation.studies.models import Study
 from eliteplm.protocols.judgments import Entry, Judgment
 from eliteplm.questions import Level, Measure, Question, Reply, kind_of
@@ -56,6 +58,16 @@ def unblind(study: Study, *, counting: Collection[str] = ("counted",)) -> Result
     if study.finds_best:
         entries = _in_contention(study, entries)
     return Results(study, list(questions.values()), entries)
+
+
+def skips_by_system(study: Study) -> dict[str, int]:
+    """How often a screen with a system's text was skipped, by annotators who are not excluded."""
+    skips = Assignment.objects.filter(
+        participant__campaign=study.campaign_id, participant__excluded=False, skipped=True
+    )
+    skip = "candidate__item__assignments"
+    origins = study.origins.filter(**{f"{skip}__in": skips})
+    return dict(origins.values_list("system").annotate(skips=Count(skip, distinct=True)).order_by())
 
 
 def _entries(study: Study, judgments: dict[int, list[Judgment]]) -> list[Entry]:

@@ -3,7 +3,7 @@
 from pathlib import PurePath
 from typing import Any
 
-from annotation.blind.models import Answer, Candidate, Item, Response
+from annotation.blind.models import Answer, Assignment, Candidate, Item, Response
 from annotation.studies.models import Study
 from annotation.studies.results.bundle import schema
 from annotation.studies.status import completion_of, is_interim
@@ -30,6 +30,8 @@ def export_bundle(study: Study) -> str:
         shown_as[pk] = (item_place[item], len(items[item]["texts"]))
         items[item]["texts"].append(text)
     responses = _responses(study, item_place, shown_as)
+    skipped = Assignment.objects.filter(participant__campaign=campaign, skipped=True, item__kind=Item.Kind.REAL)
+    skips = skipped.order_by("pk").values_list("participant__number", "item")
 
     bundle = {
         "format": schema.FORMAT,
@@ -47,6 +49,7 @@ def export_bundle(study: Study) -> str:
         "items": list(items.values()),
         "origins": _origins(study, shown_as),
         "responses": responses,
+        "skips": [(rater, item_place[item]) for rater, item in skips],
     }
     content = schema.Bundle.model_validate(bundle, from_attributes=True).model_dump_json()
     record_export(f"the bundle of the study “{study}”")

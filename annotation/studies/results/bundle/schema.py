@@ -69,6 +69,7 @@ class Facts(Document):
     sources_eligible: Count | None
     sources_uncovered: Count
     simulated: bool
+    ratings_at_close: Annotated[Count | None, _UNLESS_EMPTY] = None
 
 
 class Presentation(Document):
@@ -176,3 +177,5 @@ class Bundle(Document):
     items: list[BundleItem]
     origins: list[BundleOrigin]
     responses: list[BundleResponse]
+    skips: Annotated[list[tuple[Count, NonNegativeInt]], _UNLESS_EMPTY] = []
+    """The rater and the item."""

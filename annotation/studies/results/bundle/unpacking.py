@@ -133,7 +133,8 @@ def _store_origins(bundle: schema.Bundle, study: Study, candidates: Candidates) 
 def _store_responses(bundle: schema.Bundle, study: Study, items: list[Item], candidates: Candidates) -> list[Response]:
     excluded = set(bundle.excluded_raters)
     raters = {}
-    for number in sorted(excluded | {response.rater for response in bundle.responses}):
+    skippers = {rater for rater, _ in bundle.skips}
+    for number in sorted(excluded | skippers | {response.rater for response in bundle.responses}):
         name = study.pseudonym(number)
         raters[number] = Participant(campaign=study.campaign, name=name, number=number, excluded=number in excluded)
     Participant.objects.bulk_create(raters.values(), _BATCH)
@@ -145,6 +146,8 @@ def _store_responses(bundle: schema.Bundle, study: Study, items: list[Item], can
             Response(assignment=assignment, status=each.status, submitted_at=each.submitted_at, seconds=each.seconds)
         )
     Assignment.objects.bulk_create([response.assignment for response in responses], _BATCH)
+    skips = [Assignment(participant=raters[rater], item=items[item], skipped=True) for rater, item in bundle.skips]
+    Assignment.objects.bulk_create(skips, _BATCH)
     return Response.objects.bulk_create(responses, _BATCH)
 
 
