@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eliteplm.metrics.catalogue import describe
-from eliteplm.stats.comparisons import Comparison, compare
+from eliteplm.stats.comparisons import Comparison, compare_two, corrected, untested
 from eliteplm.stats.estimate import Estimate, Floats, Integers
 from eliteplm.stats.jackknife import jackknife
 from eliteplm.stats.uncertainty import Statistic
 
+NO_COMMON_EXAMPLES = "they were scored on different examples, which may simply differ in difficulty"
 NO_REFERENCES = "no output has a reference"
 
 
@@ -52,7 +54,9 @@ class Scores:
         return dict(zip(self.keys, (metric.of_one or metric.of_sums)(self.rows).tolist(), strict=True))
 
     def statistic(self, places: Integers, size: int) -> Statistic:
-        metric, rows, total = describe(self.metric), self.rows, None
+        metric = describe(self.metric)
+        rows = self.rows
+        total = None
         if self.grams is not None:
             # Without an output, the whole loses only the n-grams that no other output has.
             outputs_with = np.bincount(self.grams)
@@ -69,11 +73,20 @@ class Scores:
 
 
 def compare_scores(scores: Mapping[str, Scores]) -> list[Comparison]:
-    """Test every pair of systems on one metric, paired by key, with Holm's correction."""
+    """Test every pair of systems on one metric, on the keys that both have, with Holm's correction."""
     place = {key: number for number, key in enumerate(sorted({key for own in scores.values() for key in own.keys}))}
-    statistics = {
-        system: own.statistic(np.array([place[key] for key in own.keys]), len(place))
-        for system, own in scores.items()
-        if own.keys
-    }
-    return compare(statistics, list(scores))
+
+    def statistic(own: Scores) -> Statistic:
+        return own.statistic(np.array([place[key] for key in own.keys]), len(place))
+
+    statistics = {system: statistic(own) for system, own in scores.items() if own.keys}
+    comparisons = []
+    for a, b in combinations(scores, 2):
+        found = compare_two(a, b, statistics)
+        if found.pairing == "partly paired":
+            shared = {a: statistic(scores[a].only(scores[b].keys)), b: statistic(scores[b].only(scores[a].keys))}
+            found = replace(compare_two(a, b, shared), pairing=found.pairing)
+        elif found.pairing == "unpaired" and a in statistics and b in statistics:
+            found = untested(a, b, NO_COMMON_EXAMPLES)
+        comparisons.append(found)
+    return corrected(comparisons)

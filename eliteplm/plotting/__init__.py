@@ -52,9 +52,12 @@ def canvas() -> Iterator[Figure]:
         yield Figure(layout="constrained")
 
 
-def save(figure: Figure, file_format: str, *, warning: str = "") -> bytes:
-    if warning:
-        figure.suptitle(warning, fontsize=9, fontweight="bold")
+def save(figure: Figure, file_format: str, *, warning: str = "", caveat: str = "") -> bytes:
+    width, height = figure.get_size_inches()
+    lines = textwrap.wrap(" ".join(filter(None, [warning, caveat])), int(width * 14))
+    if lines:
+        figure.set_size_inches(width, height + 0.14 * len(lines))
+        figure.suptitle("\n".join(lines), fontsize=8, fontweight="bold" if warning and not caveat else "normal")
     buffer = io.BytesIO()
     figure.savefig(buffer, format=file_format, metadata={"CreationDate" if file_format == "pdf" else "Date": None})
     return buffer.getvalue()

@@ -52,7 +52,8 @@ def to_latex(table: Table) -> str:
     body = []
     for row in table.rows:
         shown = [row.show(column) for column in table.columns]
-        body += [r"\midrule"] if row.starts_group else []
+        if row.starts_group:
+            body.append(r"\midrule")
         body.append(" & ".join([escape_latex(row.label), *map(_value, shown)]) + r" \\")
         if any(cell.interval for cell in shown):
             intervals = [cell.interval and rf"{{\scriptsize {cell.interval.replace('-', '$-$')}}}" for cell in shown]
@@ -60,9 +61,11 @@ def to_latex(table: Table) -> str:
             body.append(" & ".join(["", *intervals]) + r" \\[1pt]")
     columns = "l" + "".join("l" if table.is_text(column) else "c" for column in table.columns)
     warnings = [rf"\textbf{{{escape_latex(warning)}}}" for warning in table.warnings]
+    caption = [*warnings, *map(escape_latex, (table.caption, *table.caveats))]
+    comments = [note for note in (*table.notes, *table.signature_lines) if note not in table.caveats]
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}",
-        *(f"% {' '.join(note.split())}" for note in (*table.notes, *table.signature_lines)),
+        *(f"% {' '.join(note.split())}" for note in comments),
         r"\begin{table*}[t]",
         r"\centering\small",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
@@ -73,7 +76,7 @@ def to_latex(table: Table) -> str:
         *body,
         r"\bottomrule",
         r"\end{tabular}}",
-        rf"\caption{{{' '.join([*warnings, escape_latex(table.caption)])}}}",
+        rf"\caption{{{' '.join(caption)}}}",
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"

@@ -23,8 +23,12 @@ def grid(table: Table) -> list[list[Value]]:
                 [f"{column.key}_{part}", *(getattr(cell, part, None) for cell in cells)]
                 for part in ("low", "high", "n")
             ]
-    if table.warnings:
-        columns.append(["warning", *[" ".join(table.warnings)] * len(table.rows)])
+    for header, texts in (("warning", table.warnings), ("caveats", table.caveats)):
+        if texts:
+            columns.append([header, *(" ".join(texts) for _ in table.rows)])
+    for column in table.columns:
+        if any(column.key in row.out_of for row in table.rows):
+            columns.append([f"{column.key}_out_of", *(row.out_of.get(column.key) for row in table.rows)])
     return [list(row) for row in zip(*columns, strict=True)]
 
 
@@ -44,10 +48,12 @@ def to_xlsx(tables: Mapping[str, Table], *, about: Sequence[str] = ()) -> bytes:
     buffer = io.BytesIO()
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with xlsxwriter.Workbook(buffer, options) as workbook:
-        bold, decimals = workbook.add_format({"bold": True}), workbook.add_format({"num_format": "0.000"})
+        bold = workbook.add_format({"bold": True})
+        decimals = workbook.add_format({"num_format": "0.000"})
         notes = [["Report", text] for text in about]
         for title, table in tables.items():
-            sheet, rows = workbook.add_worksheet(title), grid(table)
+            sheet = workbook.add_worksheet(title)
+            rows = grid(table)
             sheet.freeze_panes(1, 1)
             sheet.set_column(0, len(rows[0]) - 1, 16)
             for row, values in enumerate(rows):

@@ -41,30 +41,47 @@ class Row:
     starts_group: bool = False
     digits: int | None = None
     links: Mapping[str, str] = field(default_factory=dict)
+    out_of: Mapping[str, int] = field(default_factory=dict)
+    """For a column that is only partly scored, how many items this row's estimate should cover."""
 
     @property
     def label(self) -> str:
         return self.title or system_label(self.key)
 
     def show(self, column: Column) -> Shown:
-        cell, digits = self.cells.get(column.key), self.digits or column.digits
+        shown = self._show(column)
+        if column.key not in self.out_of:
+            return shown
+        cell = self.cells.get(column.key)
+        covered = cell.n if isinstance(cell, Estimate) else 0
+        return replace(shown, interval=f"{shown.interval} on {covered:,} of {self.out_of[column.key]:,}".strip())
+
+    def _show(self, column: Column) -> Shown:
+        cell = self.cells.get(column.key)
+        digits = self.digits or column.digits
         if isinstance(cell, str):
             return Shown(cell, is_number=False)
         if column.is_p and isinstance(cell, float) and cell < 0.001:
             return Shown("<0.001")
+        if cell is None:
+            return Shown("–")
         if not isinstance(cell, Estimate):
-            return Shown("–" if cell is None else f"{cell:,}" if isinstance(cell, int) else f"{cell:z.{digits}f}")
+            return Shown(f"{cell:,}" if isinstance(cell, int) else f"{cell:z.{digits}f}")
         if cell.value is None:
             return Shown(cell.blank or "–", hint=cell.reason or "")
-        if 0 < (size := max(abs(end or 0) for end in (cell.value, cell.low, cell.high))) < 10**-digits:
-            digits = min(12, 2 - math.floor(math.log10(size))) if size > 1e-11 else digits
+        size = max(abs(end or 0) for end in (cell.value, cell.low, cell.high))
+        if 1e-11 < size < 10**-digits:
+            digits = min(12, 2 - math.floor(math.log10(size)))
         interval = "" if cell.low is None else f"[{cell.low:z.{digits}f}, {cell.high:z.{digits}f}]"
         return Shown(f"{cell.value:z.{digits}f}", interval, self.marks.get(column.key), hint=f"n = {cell.n:,}")
 
 
 @dataclass(frozen=True)
 class Table:
-    """`warnings`, such as that the ratings are simulated, go wherever the numbers go."""
+    """`warnings`, such as that the ratings are simulated, go wherever the numbers go.
+
+    So do `caveats`: those of the notes without which a number would be misread.
+    """
 
     caption: str
     heading: Column
@@ -73,6 +90,11 @@ class Table:
     warnings: Sequence[str] = ()
     notes: Sequence[str] = ()
     signatures: Mapping[str, str] = field(default_factory=dict)
+    caveats: Sequence[str] = ()
+
+    def with_caveats(self, caveats: Sequence[str]) -> "Table":
+        """They also head its notes."""
+        return replace(self, caveats=caveats, notes=list(dict.fromkeys([*caveats, *self.notes])))
 
     @property
     def signature_lines(self) -> list[str]:
@@ -114,11 +136,11 @@ def mark_best(rows: Sequence[Row], columns: Sequence[Column]) -> list[Row]:
     """Mark each column's highest and second highest model. Values that print alike tie; Gold takes no mark."""
     marks: list[dict[str, Mark]] = [{} for _ in rows]
     for column in columns:
-        values = {
-            number: round(cell.value, column.digits)
-            for number, row in enumerate(rows)
-            if row.key != GOLD and isinstance(cell := row.cells.get(column.key), Estimate) and cell.value is not None
-        }
+        values = {}
+        for number, row in enumerate(rows):
+            cell = row.cells.get(column.key)
+            if row.key != GOLD and isinstance(cell, Estimate) and cell.value is not None:
+                values[number] = round(cell.value, column.digits)
         top = sorted(set(values.values()), reverse=True)[:2] if len(values) > 1 else []
         for number, value in values.items():
             if value in top:

@@ -14,7 +14,9 @@ from eliteplm.tasks import get_task
 from evaluation.profile.abilities import Line, as_table
 from evaluation.profile.gathering import Profile
 from generation.models import Run, Score, Tuning
+from generation.scores.coverage import coverage_of
 from reporting.analysis.report import build_report
+from reporting.prose.caveats import caveats
 from reporting.prose.notes import warnings
 
 _MOST_STUDIES = 5
@@ -25,6 +27,7 @@ class Composition:
     lines: list[Line] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
 
 
 def _runs(profile: Profile) -> dict[int, dict[str, Run]]:
@@ -58,21 +61,22 @@ def gather(profile: Profile) -> Composition:
 
 def _add_dataset(found: Composition, runs: dict[str, Run], summaries: dict[tuple[int, str], Any]) -> None:
     dataset = next(iter(runs.values())).dataset
-    alike = len({run.scored_outputs for run in runs.values()}) == 1
+    coverage = coverage_of(runs.values())
     for place, metric in enumerate(get_task(dataset.task).metrics):
-        line = Line(dataset.name, dataset.name, metric_label(metric), "automatic", place == 0, alike)
+        line = Line(dataset.name, dataset.name, metric_label(metric), "automatic", place == 0)
         for system, run in runs.items():
             if (run.pk, metric) in summaries:
                 line.cells[system] = Estimate(**summaries[run.pk, metric])
                 line.links[system] = reverse("admin:generation_run_change", args=[run.pk])
+        line.is_ranked = coverage.can_rank({runs[system].system: each for system, each in line.cells.items()})
         if line.cells:
             found.lines.append(line)
     for system, run in runs.items():
         if run.system != system:
             found.notes.append(f"On {dataset}, {system} is the run {run.system}.")
     found.notes += [f"{run}: {text}" for run in runs.values() for text in run.warnings]
-    if not alike:
-        found.notes.append(f"The runs on {dataset} cover different numbers of examples.")
+    if not coverage.same_examples:
+        found.notes.append(f"The runs on {dataset} cover different examples.")
 
 
 def _studies(profile: Profile, runs: dict[int, dict[str, Run]]) -> list[tuple[Study, dict[str, str]]]:
@@ -104,10 +108,11 @@ def _add_study(found: Composition, study: Study, names: dict[str, str]) -> None:
     if study.rounds:
         found.notes.append(f"In {study}, systems that left the search early have few ratings.")
     found.warnings += [f"{study}: {text}" for text in warnings(report)]
+    found.caveats += [f"{study}: {text}" for text in caveats(report, list(report.criteria))]
 
 
 def composition_table(profile: Profile) -> Table:
     found = gather(profile)
     caption = "Composition: automatic scores over all outputs, and mean ratings, with 95% intervals."
     table = as_table(profile, found.lines, caption, found.notes, found.warnings)
-    return replace(table, rows=[replace(row, digits=2) for row in table.rows])
+    return replace(table, rows=[replace(row, digits=2) for row in table.rows]).with_caveats(found.caveats)

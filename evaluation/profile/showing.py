@@ -63,7 +63,8 @@ def draw(profile: Profile, name: str, file_format: str) -> bytes:
                 raise nothing
             learning.curves(figure, lines)
         elif name in ("transfer", "correlations"):
-            if not (table := TABLES[name][1](profile)).rows:
+            table = TABLES[name][1](profile)
+            if not table.rows:
                 raise nothing
             columns = [column for column in table.columns if not table.is_text(column)]
             rows = [", ".join(filter(None, [row.label, str(row.cells.get("source", ""))])) for row in table.rows]
@@ -73,8 +74,9 @@ def draw(profile: Profile, name: str, file_format: str) -> bytes:
         else:
             written = gather(profile) if name in ("overview", "composition") else None
             found = [line for key in ABILITIES if name in ("overview", key) for line in lines_of(profile, key)]
-            if not (panels := _panels(profile, (written.lines if written else []) + found)):
+            panels = _panels(profile, (written.lines if written else []) + found)
+            if not panels:
                 raise nothing
             plotting.means(figure, panels)
-            warning = " ".join(written.warnings) if written else ""
+            warning = " ".join([*written.warnings, *written.caveats]) if written else ""
         return plotting.save(figure, file_format, warning=warning)

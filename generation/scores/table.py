@@ -11,6 +11,7 @@ from eliteplm.tables.pairs import pair_table
 from eliteplm.wording import count
 from generation.datasets.outputs import Tally, tally
 from generation.models import Dataset, Run, Score
+from generation.scores.coverage import Coverage, coverage_of
 from generation.scores.storage import as_scores
 
 
@@ -20,6 +21,7 @@ class DatasetScores:
     scores: dict[str, dict[str, Score]]
     tallies: dict[str, Tally]
     runs: list[Run]
+    coverage: Coverage
 
     @property
     def metrics(self) -> dict[str, Score]:
@@ -31,7 +33,15 @@ class DatasetScores:
 
     @property
     def comparable(self) -> bool:
-        return len({run.scored_outputs for run in self.runs}) == 1
+        return self.coverage.same_examples
+
+    def estimates(self, metric: str) -> dict[str, Estimate]:
+        return {system: Estimate(**own[metric].summary) for system, own in self.scores.items() if metric in own}
+
+    @property
+    def caveats(self) -> list[str]:
+        partial = [metric_label(metric) for metric in self.metrics if self.coverage.falls_short(self.estimates(metric))]
+        return self.coverage.caveats(partial)
 
     @property
     def notes(self) -> list[str]:
@@ -44,8 +54,7 @@ class DatasetScores:
         unreferenced = self.dataset.examples.filter(references=[]).count()
         if unreferenced:
             notes.append(f"Scores leave out {count(unreferenced, 'example')} without a reference.")
-        if self.tallies and not self.comparable:
-            notes.append("The systems cover different numbers of examples, so their scores are not comparable.")
+        notes += self.caveats
         for run in self.runs:
             notes.extend(f"{run.system}: {text}" for text in run.warnings)
         notes.extend(score.note for score in self.metrics.values() if score.note)
@@ -62,7 +71,7 @@ class DatasetScores:
 
     def as_pairs(self) -> Table:
         groups = [(metric, metric_label(metric), found) for metric, found in self.comparisons().items()]
-        return pair_table(groups, notes=self.notes)
+        return pair_table(groups, notes=self.notes).with_caveats(self.caveats)
 
     def as_json(self) -> dict[str, Any]:
         comparisons: list[dict[str, Any]] = []
@@ -78,19 +87,22 @@ class DatasetScores:
 
     def as_table(self) -> Table:
         metric_columns = [Column(metric, metric_label(metric)) for metric in self.metrics]
+        by_metric = {metric: self.estimates(metric) for metric in self.metrics}
         rows = []
         for system, own in self.scores.items():
-            estimates = {metric: Estimate(**score.summary) for metric, score in own.items()}
-            rows.append(Row(system, {"outputs": self.tallies[system].outputs, **estimates}))
-        ranked = []
-        if self.comparable:
-            ranked = [column for column in metric_columns if describe(column.key).ranks]
+            estimates = {metric: by_metric[metric][system] for metric in own}
+            out_of = self.coverage.out_of(system, by_metric)
+            rows.append(Row(system, {"outputs": self.tallies[system].outputs, **estimates}, out_of=out_of))
+        ranked = [
+            each for each in metric_columns if describe(each.key).ranks and self.coverage.can_rank(by_metric[each.key])
+        ]
         return Table(
             caption=f"Automatic scores on {self.dataset.name}, with 95% intervals.",
             heading=Column("system", "System"),
             columns=[Column("outputs", "Outputs"), *metric_columns],
             rows=mark_best(rows, ranked),
             notes=self.notes,
+            caveats=self.caveats,
             signatures={metric_label(metric): score.signature for metric, score in self.metrics.items()},
         )
 
@@ -115,4 +127,5 @@ def dataset_scores(dataset: Dataset) -> DatasetScores:
         scores={run.system: scores[run.pk] for run in runs},
         tallies={run.system: tallies[run.pk] for run in runs},
         runs=runs,
+        coverage=coverage_of(runs),
     )

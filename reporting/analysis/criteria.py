@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from eliteplm import stats
+from eliteplm.names import GOLD
 from eliteplm.questions import Better, Measure, kind_of
 from eliteplm.stats import Comparison, Estimate, Preferences, RaterAgreement, Ratings, Scale, Verdict
 from eliteplm.stats.comparisons import compare_like_for_like, compare_on_shared_sources
@@ -100,6 +101,30 @@ class CriterionResult:
 
     def plain_gap(self, a: str, b: str) -> float:
         return self._statistics[a].value - self._statistics[b].value
+
+    @cached_property
+    def misled(self) -> Comparison | None:
+        """The pair on which the plain means are furthest from the verdict, if they would give a reader another one."""
+
+        def harm(each: Comparison) -> tuple[bool, float]:
+            plain = self.plain_gap(each.a, each.b)
+            gap = each.difference.value or 0
+            return bool(each.higher) and plain * gap < 0, abs(plain - gap)
+
+        return max(filter(self._misleads, self.comparisons), key=harm, default=None)
+
+    def _misleads(self, comparison: Comparison) -> bool:
+        """The plain gap is a standard error or more off, or it goes against a test or a mark in the table."""
+        gap = comparison.difference
+        if gap.value is None or not gap.standard_error:
+            return False
+        plain = self.plain_gap(comparison.a, comparison.b)
+        marked = {*self.verdict.leaders, *self.verdict.runners_up}
+        is_shown = comparison.higher or (
+            marked & {comparison.a, comparison.b} and GOLD not in (comparison.a, comparison.b)
+        )
+        is_reversed = np.sign(round(plain, self.digits)) != np.sign(round(gap.value, self.digits))
+        return bool(abs(plain - gap.value) >= gap.standard_error or (is_shown and is_reversed))
 
     def uneven_in(self, a: str, b: str) -> list[str]:
         """What makes the plain gap between two systems differ from the like-for-like one."""

@@ -21,6 +21,8 @@ class MetricResult:
     metric: str
     stored: dict[str, Score]
     rated: dict[str, list[str]]
+    unreferenced: Collection[str] = ()
+    """The examples that no metric of overlap can score."""
 
     @property
     def label(self) -> str:
@@ -66,10 +68,29 @@ class MetricResult:
         return compare_scores(self.scores)
 
     @cached_property
+    def _scored(self) -> dict[str, set[str]]:
+        """Each model's rated sources that have a score."""
+        models = [system for system in self.rated if system != GOLD and self.rated[system]]
+        return {system: set(self.scores[system].keys if system in self.scores else ()) for system in models}
+
+    @cached_property
+    def out_of(self) -> dict[str, int]:
+        """If a rated text lacks a score that it could have, each model's number of rated texts. Else empty."""
+        lacking = [set(self.rated[system]) - own for system, own in self._scored.items()]
+        if all(each.issubset(self.unreferenced) for each in lacking):
+            return {}
+        return {system: len(self.rated[system]) for system in self._scored}
+
+    @cached_property
+    def has_uneven_examples(self) -> bool:
+        return len(set(map(frozenset, self._scored.values()))) > 1
+
+    @cached_property
     def verdict(self) -> Verdict:
         better = Better.HIGHER if self.ranks else Better.NEITHER
         levels = {system: each.value for system, each in self.sample.items() if each.value is not None}
-        return Verdict(levels, directed(self.comparisons, better), better)
+        is_withheld = bool(self.out_of) or self.has_uneven_examples
+        return Verdict(levels, directed(self.comparisons, better), better, is_withheld=is_withheld)
 
     def _estimate(self, system: str) -> Estimate:
         if system not in self.scores:
@@ -89,9 +110,12 @@ def metric_results(
     if study.dataset_id is not None:
         for score in Score.objects.filter(run__dataset=study.dataset_id, run__system__in=systems).select_related("run"):
             stored.setdefault(score.metric, {})[score.run.system] = score
+    unreferenced: set[str] = set()
+    if stored and study.dataset:
+        unreferenced = set(study.dataset.examples.filter(references=[]).values_list("key", flat=True))
     results = {}
     for metric in in_metric_order(stored):
         key = f"{metric} (metric)" if metric in taken else metric
         own = {system: stored[metric][system] for system in systems if system in stored[metric]}
-        results[key] = MetricResult(key, metric, own, rated)
+        results[key] = MetricResult(key, metric, own, rated, unreferenced)
     return results

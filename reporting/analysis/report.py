@@ -158,8 +158,12 @@ class Report:
 
     @cached_property
     def scopes(self) -> set[str]:
-        """Whom the means' intervals speak of: these raters, raters in general, or some of each."""
-        return {mean.scope for result in self.criteria.values() for mean in result.means.values() if mean.scope}
+        """Whom the intervals speak of: these raters, raters in general, or some of each."""
+        estimates: list[Estimate] = []
+        for result in self.criteria.values():
+            estimates += result.means.values()
+            estimates += [each.difference for each in result.comparisons]
+        return {each.scope for each in estimates if each.scope}
 
     @cached_property
     def agreements(self) -> dict[str, CriterionResult]:

@@ -7,6 +7,7 @@ from eliteplm.names import system_label
 from reporting.analysis.correlations import item_points, system_points
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.report import Report
+from reporting.prose.caveats import caveats
 from reporting.prose.notes import warnings
 from workbench.log import record_export
 
@@ -73,7 +74,9 @@ def draw(report: Report, choice: PlotChoice, file_format: str) -> bytes:
             criterion = _criteria(report, choice)[-1]
             x, y, _ = item_points(metric, criterion)
             plotting.scatter(figure, (metric.label, criterion.label), (x, y), system_points(metric, criterion))
-        return plotting.save(figure, file_format, warning=" ".join(warnings(report)))
+        keys = [choice.criterion] if choice.criterion else list(report.criteria)
+        caveat = " ".join(caveats(report, keys)) if choice.kind in ("means", "pairs") else ""
+        return plotting.save(figure, file_format, warning=" ".join(warnings(report)), caveat=caveat)
 
 
 def _criteria(report: Report, choice: PlotChoice) -> list[CriterionResult]:

@@ -1,8 +1,124 @@
 """What must stand beside a number in every format, or it will be misread."""
 
+from collections.abc import Collection, Sequence
+
 from eliteplm.names import system_label
-from eliteplm.wording import listing
+from eliteplm.stats import Better, Comparison
+from eliteplm.stats.uncertainty import MIN_RATERS, THESE_RATERS
+from eliteplm.wording import count, listing
+from generation.scores.coverage import partly_scored
+from reporting.analysis.criteria import CriterionResult
+from reporting.analysis.metrics import MetricResult
 from reporting.analysis.report import Report
+
+# Of the times that a system's texts were shown.
+_MANY_SKIPS = 0.05
+_MOST_NAMED = 3
+_CAUSES = {
+    "sources": "were rated on different mixes of sources, which differ in difficulty",
+    "raters": "met different mixes of raters, who differ in leniency",
+    "opponents": "met different mixes of opponents",
+}
+
+
+def caveats(report: Report, keys: Collection[str]) -> list[str]:
+    """For a table or a plot of the criteria and metrics that have these keys."""
+    criteria = [each for key, each in report.criteria.items() if key in keys]
+    metrics = [each for key, each in report.metrics.items() if key in keys]
+    found = [*_sides(criteria), *_uneven(criteria), *_untested(criteria), *_coverage(metrics)]
+    if any(each.asks_for_author for each in criteria):
+        found += unseen_by_judges(report)
+    return [*found, *skips(report), *few_raters(report)] if criteria else found
+
+
+def _sides(criteria: Sequence[CriterionResult]) -> list[str]:
+    whole = [each.measure for each in criteria if each.measure.part is None]
+    lower = [each.in_prose for each in whole if each.better is Better.LOWER]
+    neither = [each.in_prose for each in whole if each.better is Better.NEITHER]
+    found = []
+    if lower:
+        found.append(f"Lower is better on {listing(lower)}.")
+    if neither:
+        found.append(f"Neither side is better on {listing(neither)}, so there is no winner there.")
+    return found
+
+
+def _uneven(criteria: Sequence[CriterionResult]) -> list[str]:
+    misleading = {
+        each.measure.in_prose: each.uneven_in(each.misled.a, each.misled.b) for each in criteria if each.misled
+    }
+    if not misleading:
+        return []
+    causes = sorted({cause for own in misleading.values() for cause in own})
+    return [
+        f"The systems met different {listing(causes)}, so on {listing(list(misleading))} the plain means disagree "
+        "with a like-for-like comparison. Bold, ranks and tests follow that comparison."
+    ]
+
+
+def disagreements(report: Report) -> list[str]:
+    """For each criterion, the pair on which the plain means mislead most, and why."""
+    found = []
+    for result in report.criteria.values():
+        pair = result.misled
+        if pair is None:
+            continue
+        causes = ", and ".join(_CAUSES[cause] for cause in result.uneven_in(pair.a, pair.b))
+        plain = f"{result.plain_gap(pair.a, pair.b):z.{result.digits}f}"
+        found.append(
+            f"{result.measure.label}: {system_label(pair.a)} minus {system_label(pair.b)} is {plain} by the plain "
+            f"means, but {pair.difference.value:z.{result.digits}f} like for like, because they {causes}."
+        )
+    return found
+
+
+def _pairs(comparisons: Sequence[Comparison]) -> str:
+    names = list(dict.fromkeys(f"{system_label(each.a)} and {system_label(each.b)}" for each in comparisons))
+    if len(names) > _MOST_NAMED:
+        return f"{names[0]}, or for {count(len(names) - 1, 'other pair')}"
+    return ", or for ".join(names)
+
+
+def _untested(criteria: Sequence[CriterionResult]) -> list[str]:
+    by_reason: dict[str, list[Comparison]] = {}
+    for result in criteria:
+        for each in result.comparisons:
+            are_rated = each.a in result.ranks and each.b in result.ranks
+            if are_rated and each.difference.value is None:
+                by_reason.setdefault(str(each.difference.reason), []).append(each)
+    return [f"The design allows no comparison for {_pairs(own)}: {reason}." for reason, own in by_reason.items()]
+
+
+def _coverage(metrics: Sequence[MetricResult]) -> list[str]:
+    partial = [each.label for each in metrics if each.out_of]
+    found = [partly_scored(partial)] if partial else []
+    if any(each.ranks and each.has_uneven_examples and not each.out_of for each in metrics):
+        found.append("The systems' metrics are over different sources, so none of those is in bold.")
+    return found
+
+
+def skips(report: Report) -> list[str]:
+    skipped = {system: each for system, each in report.counts.items() if each.skipped}
+    if not skipped:
+        return []
+    tallies = [f"{system_label(system)}'s texts {count(each.skipped, 'time')}" for system, each in skipped.items()]
+    note = f"Annotators skipped {listing(tallies)}."
+    often = [system for system, each in skipped.items() if each.skipped >= _MANY_SKIPS * (each.skipped + each.ratings)]
+    if often:
+        names = listing([system_label(system) for system in often])
+        note += f" People tend to skip poor texts, so the means may flatter {names}."
+    return [note]
+
+
+def few_raters(report: Report) -> list[str]:
+    scopes = report.scopes
+    if THESE_RATERS not in scopes:
+        return []
+    return [
+        f"{'The' if len(scopes) == 1 else 'Some'} intervals are about these raters only: with fewer than "
+        f"{MIN_RATERS} for a system or a comparison, they allow for the choice of sources, but not for how other "
+        "raters might differ."
+    ]
 
 
 def unseen_by_judges(report: Report) -> list[str]:
@@ -13,6 +129,6 @@ def unseen_by_judges(report: Report) -> list[str]:
     if not (unseen and report.turing):
         return []
     return [
-        f"The verdict is about the texts that judges saw. Apart from those, {listing(unseen)} outputs were empty or "
-        "failed, and the table of results counts them as a machine's."
+        f"Turing verdicts are about the texts that judges saw. Apart from those, {listing(unseen)} outputs were empty "
+        "or failed. The column Turing %, its ranks and its pairs count those as a machine's."
     ]

@@ -11,7 +11,7 @@ from eliteplm.stats.uncertainty import THESE_RATERS
 from eliteplm.wording import count, listing
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.report import Report
-from reporting.prose.caveats import unseen_by_judges
+from reporting.prose.caveats import disagreements, skips, unseen_by_judges
 
 # Krippendorff's (2004) thresholds for relying on data, and for drawing tentative conclusions.
 _RELIABLE = 0.8
@@ -36,7 +36,7 @@ def findings(report: Report) -> list[str]:
     for result in report.criteria.values():
         if result.is_ranked and not result.asks_for_author and result.key != deciding:
             found += _leader(result)
-    found += _turing(report) + _agreement(report)
+    found += [*disagreements(report), *_turing(report), *skips(report), *_agreement(report)]
     if THESE_RATERS in report.scopes:
         found.append("There are few raters, so all of this holds for these raters, and might not for others.")
     return found
@@ -140,7 +140,7 @@ def _standing(verdict: Verdict, systems: Sequence[str], *, everyone: str) -> str
 
 
 def _tie(verdict: Verdict, leaders: Sequence[str], rivals: Sequence[str], *, with_gold: bool) -> str:
-    sentences = [f"{_names(leaders)} are level, and cannot be told apart."]
+    sentences = [f"{_names(leaders)} tie, and cannot be told apart."]
     behind = [system for system in rivals if all(verdict.beats(leader, system) for leader in leaders)]
     if behind:
         sentences.append(f"They are ahead of {_names(behind)}.")
@@ -168,7 +168,7 @@ def _turing(report: Report) -> list[str]:
             sentence = f"judges could not tell {{}} from Gold, to within {result.margin:g} points."
         groups.setdefault(sentence, []).append(system)
     found = [f"Turing test: {sentence.replace('{}', _names(systems))}" for sentence, systems in groups.items()]
-    return found + [f"Turing test: {sentence}" for sentence in unseen_by_judges(report)]
+    return [*found, *unseen_by_judges(report)]
 
 
 def _agreement(report: Report) -> list[str]:

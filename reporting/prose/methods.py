@@ -10,6 +10,7 @@ from eliteplm.stats.uncertainty import THESE_RATERS
 from eliteplm.wording import count, listing
 from generation.models import Run
 from reporting.analysis.report import Report
+from reporting.prose.caveats import disagreements
 from reporting.prose.notes import study_notes, warnings
 
 
@@ -149,15 +150,18 @@ def _analysis(report: Report) -> list[str]:
         sentences.append("Ratings on scales were standardised within each rater and criterion.")
     if report.strengths:
         sentences.append(
-            "A system's score is the share of its pairs in which it was chosen; we also fit Bradley-Terry strengths."
+            "A system's score is the share of its pairs in which it was chosen; systems are compared in one "
+            "Bradley-Terry model."
         )
     else:
         sentences.append("A system's score is the mean over its texts of each text's mean rating.")
+        sentences.append("Comparisons allow for the sources and raters that each system met, as fixed effects.")
+    sentences += disagreements(report)
     sentences.append(f"The 95% intervals use a t quantile and standard errors clustered {_clusters(report)}.")
     pairings = sorted({each.pairing for result in criteria for each in result.comparisons if each.p is not None})
     if pairings:
         sentences.append(
-            f"All pairs of systems were compared by two-sided t tests on such errors ({listing(pairings)} by source), "
+            f"Pairs of systems were compared by two-sided t tests on such errors ({listing(pairings)} by source), "
             "with Holm's correction within each criterion at the 5% level."
         )
     if report.turing:

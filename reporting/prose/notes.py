@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import combinations
 from typing import Any
 
 from django.db.models import Q
@@ -12,22 +13,26 @@ from annotation.studies.status import completion_of
 from eliteplm.blinding import STEPS
 from eliteplm.names import system_label
 from eliteplm.stats import Ratings
-from eliteplm.stats.uncertainty import MIN_RATERS, THESE_RATERS
+from eliteplm.stats.uncertainty import RATERS_IN_GENERAL
 from eliteplm.wording import count, listing
 from generation.models import Run
 from reporting.analysis.report import Report
+from reporting.prose.caveats import caveats, disagreements, few_raters, skips
 
 
 def warnings(report: Report) -> list[str]:
     found = []
     if report.study.simulated:
         found.append("Simulated ratings: no person rated these texts.")
-    if any(result.standardised and _raters_keep_to_one_system(result.raw) for result in report.criteria.values()):
+    standardised = [result for result in report.criteria.values() if result.standardised]
+    if any(_raters_keep_to_one_system(result.raw) for result in standardised):
         found.append(
             "Most raters saw one system only, so z-scores erase the differences between systems. Use raw means."
         )
-    if report.study.rounds and any(result.standardised for result in report.criteria.values()):
+    elif report.study.rounds and standardised:
         found.append("Later raters saw only the better systems, so z-scores understate those. Use raw means.")
+    elif any(result.misled or _has_separate_crowds(result.raw) for result in standardised):
+        found.append("Raters saw different systems, so mean z-scores do not compare systems across them.")
     if report.interim:
         found.append("Interim results: not all ratings are in.")
     return found
@@ -40,18 +45,27 @@ def _raters_keep_to_one_system(ratings: Ratings) -> bool:
     return len(ratings.systems) > 1 and 2 * with_one > len(systems_seen)
 
 
+def _has_separate_crowds(ratings: Ratings) -> bool:
+    judged = ratings.where(ratings.rater >= 0)
+    return not all(judged.share_a_rater(a, b) for a, b in combinations(judged.systems, 2))
+
+
 def notes(report: Report) -> list[str]:
-    return [*interval_notes(report), *study_notes(report), *metric_notes(report), *agreement_notes(report)]
+    found = [
+        *caveats(report, [*report.criteria, *report.metrics]),
+        *disagreements(report),
+        *interval_notes(report),
+        *study_notes(report),
+        *metric_notes(report),
+        *agreement_notes(report),
+    ]
+    return list(dict.fromkeys(found))
 
 
 def interval_notes(report: Report) -> list[str]:
-    scopes = report.scopes
-    if THESE_RATERS not in scopes:
-        return ["The intervals allow for both the choice of sources and the choice of raters."] if scopes else []
-    return [
-        f"{'The' if len(scopes) == 1 else 'Some'} intervals are about these raters only: with fewer than "
-        f"{MIN_RATERS} for a system, they allow for the choice of sources, but not for how other raters might differ."
-    ]
+    if report.scopes == {RATERS_IN_GENERAL}:
+        return ["The intervals allow for both the choice of sources and the choice of raters."]
+    return few_raters(report)
 
 
 def study_notes(report: Report) -> list[str]:
@@ -59,6 +73,7 @@ def study_notes(report: Report) -> list[str]:
     study = report.study
     return [
         *_scores_by_rule(report),
+        *skips(report),
         *_cleanup(study),
         *map(_extension, study.extensions),
         *describe_course(study),

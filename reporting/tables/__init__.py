@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from eliteplm.errors import unknown
+from eliteplm.stats import Estimate
+from eliteplm.stats.uncertainty import THESE_RATERS
 from eliteplm.tables import Table
 from reporting.analysis.report import Report
+from reporting.prose.caveats import few_raters
 from reporting.prose.notes import warnings
 from reporting.tables import agreement, comparisons, correlations, items, protocols, results, rounds
 
@@ -33,5 +36,10 @@ def get_table(report: Report, name: str) -> Table:
     if name not in TABLES:
         raise unknown("table", name, TABLES)
     table = TABLES[name][1](report)
-    notes = table.notes if table.rows else ["This study has nothing for this table."]
-    return replace(table, warnings=warnings(report), notes=notes)
+    if not table.rows:
+        return replace(table, warnings=warnings(report), notes=["This study has nothing for this table."], caveats=())
+    found = list(table.caveats)
+    cells = [cell for row in table.rows for cell in row.cells.values()]
+    if any(isinstance(cell, Estimate) and cell.scope == THESE_RATERS for cell in cells):
+        found += few_raters(report)
+    return replace(table, warnings=warnings(report)).with_caveats(list(dict.fromkeys(found)))

@@ -8,6 +8,7 @@ from eliteplm.tables.pairs import pair_table
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.metrics import MetricResult
 from reporting.analysis.report import Report
+from reporting.prose.caveats import caveats, disagreements, skips, unseen_by_judges
 from reporting.prose.notes import interval_notes
 from reporting.tables.results import SYSTEM, chosen_columns
 
@@ -18,16 +19,17 @@ NO_VERDICT_YET = "no verdict while interim"
 def comparison_table(report: Report) -> Table:
     measures: dict[str, CriterionResult | MetricResult] = {**report.criteria, **report.metrics}
     wanted = {each.key for each in chosen_columns(report)} if report.options.columns else set(measures)
-    groups = [(key, each.label, each.comparisons) for key, each in measures.items() if key in wanted]
+    groups = [(key, each.label, each.verdict.comparisons) for key, each in measures.items() if key in wanted]
     notes = []
     if report.strengths:
         notes.append(
             "Choices between two texts are compared in one Bradley-Terry model, and so through shared opponents too. "
             "A difference is between the win rates that it expects if every system meets every other."
         )
+    notes += disagreements(report)
     notes += interval_notes(report)
     notes += describe_allowance(report.study, report.allowance)
-    return pair_table(groups, verdicts=not report.interim, notes=notes)
+    return pair_table(groups, verdicts=not report.interim, notes=notes).with_caveats(caveats(report, wanted))
 
 
 def rank_table(report: Report) -> Table:
@@ -51,6 +53,7 @@ def rank_table(report: Report) -> Table:
             if ranked
         ],
         notes=["While ratings are coming in, no rank is ruled out."] if report.interim else [],
+        caveats=caveats(report, ranked),
     )
 
 
@@ -93,4 +96,5 @@ def turing_table(report: Report) -> Table:
         ],
         rows=rows,
         notes=notes,
+        caveats=[*unseen_by_judges(report), *skips(report)],
     )

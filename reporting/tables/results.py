@@ -9,9 +9,12 @@ from eliteplm.stats import Verdict
 from eliteplm.stats.sequential import Allowance
 from eliteplm.tables import Cell, Column, Row, Table, mark_best, mark_verdicts
 from eliteplm.wording import count
+from generation.models import Run
+from generation.scores.coverage import coverage_of
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.metrics import MetricResult
 from reporting.analysis.report import Report
+from reporting.prose.caveats import caveats
 from reporting.prose.notes import notes
 
 SYSTEM = Column("system", "System")
@@ -72,7 +75,7 @@ def _caption(report: Report, criteria: Sequence[CriterionResult], metrics: Seque
             "Systems that left the search have fewer sources. On the deciding criterion, the best of those that "
             "stayed is in bold and the second underlined, which is no test of significance."
         )
-    else:
+    elif any(report.verdict(each.key).leaders for each in (*criteria, *metrics)):
         sentences.append("The best model is in bold and the second underlined, which is no test of significance.")
     return " ".join(sentences)
 
@@ -85,6 +88,10 @@ def _verdicts(report: Report, columns: Sequence[Column]) -> dict[str, Verdict]:
     return {key: report.verdict(key) for key in keys}
 
 
+def _out_of(system: str, metrics: Sequence[MetricResult]) -> dict[str, int]:
+    return {each.key: each.out_of[system] for each in metrics if system in each.out_of}
+
+
 def main_table(report: Report) -> Table:
     scored = chosen_columns(report)
     criteria = [report.criteria[column.key] for column in scored if column.key in report.criteria]
@@ -92,6 +99,8 @@ def main_table(report: Report) -> Table:
     tallies = [Column("items", "Items"), Column("ratings", "Ratings")]
     if _has_absences(report):
         tallies.append(Column("empty_or_failed", "Empty"))
+    if any(counts.skipped for counts in report.counts.values()):
+        tallies.append(Column("skipped", "Skipped"))
     rows = []
     for system in report.systems:
         counts = report.counts[system]
@@ -99,10 +108,12 @@ def main_table(report: Report) -> Table:
             "items": counts.items,
             "ratings": counts.ratings,
             "empty_or_failed": counts.empty + counts.failed,
+            "skipped": counts.skipped,
             **{result.key: result.means[system] for result in criteria},
             **{result.key: result.sample[system] for result in metrics},
         }
-        rows.append(Row(system, cells, starts_group=system == GOLD and len(report.systems) > 1))
+        starts_group = system == GOLD and len(report.systems) > 1
+        rows.append(Row(system, cells, starts_group=starts_group, out_of=_out_of(system, metrics)))
     rows = mark_verdicts(rows, _verdicts(report, scored))
     if criteria:
         alphas = {each.key: each.alpha for each in criteria}
@@ -113,32 +124,42 @@ def main_table(report: Report) -> Table:
         columns=[*tallies, *scored],
         rows=rows,
         notes=notes(report),
+        caveats=caveats(report, [column.key for column in scored]),
         signatures={result.label: result.signature for result in metrics},
     )
 
 
 def variety_table(report: Report) -> Table:
     metrics = [result for result in report.metrics.values() if result.is_descriptive]
+    rows = []
+    for system in report.systems if metrics else ():
+        rows.append(Row(system, {each.key: each.sample[system] for each in metrics}, out_of=_out_of(system, metrics)))
     return Table(
         caption="Over the rated sample. Length is in words. Distinct-n is the percentage of a system's n-grams that "
         "differ, and falls as there is more text. Repetition is the percentage of a text's 4-grams that repeat.",
         heading=SYSTEM,
         columns=metric_columns(metrics),
-        rows=[Row(system, {each.key: each.sample[system] for each in metrics}) for system in report.systems if metrics],
+        rows=rows,
         signatures={result.label: result.signature for result in metrics},
     )
 
 
 def whole_table(report: Report) -> Table:
     metrics = [result for result in report.metrics.values() if not result.is_descriptive]
+    runs = Run.objects.filter(dataset=report.study.dataset_id, system__in=report.systems).exclude(system=GOLD)
+    coverage = coverage_of(list(runs) if metrics else [])
+    by_metric = {result.key: result.whole for result in metrics}
     rows = []
     for system in report.systems:
         own = {result.key: result.whole[system] for result in metrics if system in result.whole}
         if own:
-            rows.append(Row(system, {"outputs": max(each.n for each in own.values()), **own}))
+            cells: dict[str, Cell] = {"outputs": max(each.n for each in own.values()), **own}
+            rows.append(Row(system, cells, out_of=coverage.out_of(system, by_metric)))
+    ranked = [result for result in metrics if result.ranks and coverage.can_rank(result.whole)]
     return Table(
         caption="Metrics over all of each system's outputs, rated or not, with 95% intervals.",
         heading=SYSTEM,
         columns=[Column("outputs", "Outputs"), *metric_columns(metrics)],
-        rows=mark_best(rows, metric_columns([result for result in metrics if result.ranks])),
+        rows=mark_best(rows, metric_columns(ranked)),
+        caveats=coverage.caveats([result.label for result in metrics if coverage.falls_short(result.whole)]),
     )
