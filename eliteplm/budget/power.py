@@ -13,7 +13,7 @@ from eliteplm.budget.allocation import Allocation
 from eliteplm.budget.variances import Variances
 from eliteplm.stats.comparisons import LEVEL
 from eliteplm.stats.estimate import Floats
-from eliteplm.stats.uncertainty import MIN_RATERS, two_way
+from eliteplm.stats.uncertainty import MIN_RATERS, most_freedom_with, two_way
 
 USUAL_POWER = 0.8
 
@@ -24,8 +24,19 @@ def _likely(freedom: float, points: int) -> Floats:
 
 
 def _curve(allocation: Allocation, raters: int, parts: Variances, risk: float) -> Callable[[float], float]:
-    n, doubled, seats = allocation.sources, allocation.doubled, allocation.ratings_per_item
-    each, weight = allocation.most_turns / n, ((n - doubled) / seats + doubled / 2) / n**2
+    own = _curve_of_the_test(allocation, raters, parts, risk)
+    if raters >= MIN_RATERS:
+        return own
+    # Their test is only about these raters. That smaller claim must not make fewer people look like a saving.
+    general = _curve_of_the_test(allocation, MIN_RATERS, parts, risk)
+    return lambda difference: min(own(difference), general(difference))
+
+
+def _curve_of_the_test(allocation: Allocation, raters: int, parts: Variances, risk: float) -> Callable[[float], float]:
+    n = allocation.sources
+    doubled = allocation.doubled
+    each = allocation.most_turns / n
+    weight = ((n - doubled) / allocation.ratings_per_item + doubled / 2) / n**2
     raters = min(raters, allocation.ratings)
     apart = max(0.0, 1 - each / raters)  # the chance that two texts for a source go to different raters
     # Each rater gets every system about equally often, so that most of their leniency cancels.
@@ -48,6 +59,8 @@ def _curve(allocation: Allocation, raters: int, parts: Variances, risk: float) -
             for other in _likely(freedom, 30)
         ]
     variances, freedoms = np.transpose(tests)
+    if raters >= MIN_RATERS:
+        freedoms = np.minimum(freedoms, most_freedom_with(1 / raters, raters - 1))
     bars = -special.stdtrit(freedoms, risk / 2 / math.comb(allocation.systems, 2)) * np.sqrt(variances)
     return lambda difference: float(special.ndtr((difference - bars) / math.sqrt(of_texts + of_raters)).mean())
 

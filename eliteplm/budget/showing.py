@@ -59,7 +59,10 @@ def _notes(advice: Advice) -> list[str]:
         f"rating takes {brief.seconds:.3g} seconds, at {brief.pay:g} an hour. Add checks, practice and fees.",
     ]
     if brief.raters < MIN_RATERS:
-        notes.append(f"With fewer than {MIN_RATERS} raters, the result is about these raters only.")
+        notes.append(
+            f"With fewer than {MIN_RATERS} raters, the result is about these raters only. That smaller claim is no "
+            f"saving, so the plan asks for at least what {MIN_RATERS} raters would need."
+        )
     if brief.systems >= _WORTH_A_SEARCH:
         notes.append("If you only need the best system, “find the best” takes fewer ratings still.")
     return notes
