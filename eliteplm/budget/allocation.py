@@ -16,7 +16,8 @@ from eliteplm.stats.better import Better
 from eliteplm.stats.estimate import Floats, Integers
 from eliteplm.stats.ratings import Ratings
 
-UNIFORM, FIND_BEST = "uniform", "find-best"
+UNIFORM = "uniform"
+FIND_BEST = "find-best"
 _KEPT = 0.5
 _FITS = 30
 
@@ -98,10 +99,14 @@ class Allocation:
             steps = zip(sizes, depths, [0, *depths], strict=False)
             return [Round(size, depth) for size, depth, before in steps if depth > before]
 
-        low, high = 1, self.budget * self.systems
+        low = 1
+        high = self.budget * self.systems
         while low < high:
             middle = (low + high + 1) // 2
-            low, high = (middle, high) if self._cost(stretched(middle), 2**62) <= self.budget else (low, middle - 1)
+            if self._cost(stretched(middle), 2**62) <= self.budget:
+                low = middle
+            else:
+                high = middle - 1
         return stretched(low)
 
     def _cost(self, rounds: list[Round], depth: int) -> int:
@@ -129,9 +134,12 @@ def standing(table: Floats) -> Floats:
 
     With gaps, a system's effect is fitted beside each source's, so that missing a hard source earns nothing.
     """
-    if (known := ~np.isnan(table)).all():
+    known = ~np.isnan(table)
+    if known.all():
         return np.asarray(table.mean(axis=1))
-    values, of_sources, level = np.nan_to_num(table), np.zeros(table.shape[1]), np.zeros(len(table))
+    values = np.nan_to_num(table)
+    of_sources = np.zeros(table.shape[1])
+    level = np.zeros(len(table))
     for _ in range(_FITS):
         level = ((values - of_sources) * known).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
         of_sources = ((values - level[:, None]) * known).sum(axis=0) / np.maximum(known.sum(axis=0), 1)

@@ -53,9 +53,12 @@ class Outcome:
     @cached_property
     def ratings(self) -> Ratings:
         system, turn = np.nonzero(np.arange(len(self.places)) < self.depths[:, None])
-        rater, source = self.rater[system, turn], self.places[turn]
-        sources, raters = ([str(each + 1) for each in range(codes.max() + 1)] for codes in (source, rater))
-        names, value = list(self.raters.means), self.values[system, turn]
+        rater = self.rater[system, turn]
+        source = self.places[turn]
+        sources = [str(each + 1) for each in range(source.max() + 1)]
+        raters = [str(each + 1) for each in range(rater.max() + 1)]
+        names = list(self.raters.means)
+        value = self.values[system, turn]
         return Ratings(self.raters.scale, sources, names, raters, source, system, rater, value, rater >= 0)
 
     def comparisons(self, systems: Sequence[str]) -> list[Comparison]:
@@ -71,10 +74,12 @@ class Outcome:
 
     def as_csv(self, criterion: str) -> str:
         """As `eliteplm ratings export` writes. A replay that draws one rating twice gives it to a second rater."""
-        ratings, seen = self.ratings, Counter[tuple[int, ...]]()
+        ratings = self.ratings
+        seen = Counter[tuple[int, ...]]()
         rows: list[list[Value]] = [["item", "system", "rater", criterion, "simulated"]]
         for *codes, value in zip(ratings.source, ratings.system, ratings.rater, ratings.value.tolist(), strict=True):
-            source, system, rater = key = tuple(map(int, codes))
+            key = tuple(map(int, codes))
+            source, system, rater = key
             seen[key] += 1
             name = f"simulated-{rater + 1}" + (f"-{seen[key]}" if seen[key] > 1 else "")
             rows.append([source + 1, ratings.systems[system], name, value, "yes"])
@@ -172,12 +177,15 @@ class Summary:
             Row(name, {"mean": mean, "ratings": used, "picked": self.picked[name], "told_apart": self.told_apart[name]})
             for (name, mean), used in zip(self.raters.means.items(), self.ratings.tolist(), strict=True)
         ]
-        return Table(
-            caption=f"In {count(self.repeats, 'simulated study', 'simulated studies')} of {self.ratings.sum():,.0f} "
+        caption = (
+            f"In {count(self.repeats, 'simulated study', 'simulated studies')} of {self.ratings.sum():,.0f} "
             f"ratings on average, {self.near_best:.1f}% picked a system within {NEAR_BEST} SD of the best. "
             f"In {self.told_apart.total() / self.repeats:.1%}, the tests put one ahead of all the others."
-            + f" {self.stopped / self.repeats:.0%} stopped at an early look."
-            * bool(self.stopped),
+        )
+        if self.stopped:
+            caption += f" {self.stopped / self.repeats:.0%} stopped at an early look."
+        return Table(
+            caption=caption,
             heading=Column("system", "System"),
             columns=[
                 Column("mean", "True mean"),

@@ -20,7 +20,8 @@ def _detects(advice: Advice, option: Option) -> str:
 
 
 def headlines(advice: Advice) -> list[str]:
-    own, best = advice.own, advice.recommended
+    own = advice.own
+    best = advice.recommended
     found = [f"Your design {_detects(advice, own)}."] if own else []
     if own and best == own:
         found.append("No cheaper design does as well.")
@@ -35,7 +36,8 @@ def headlines(advice: Advice) -> list[str]:
 
 
 def shortfall(advice: Advice) -> list[str]:
-    brief, found = advice.brief, []
+    brief = advice.brief
+    found = []
     if advice.falls_short and advice.target:
         if advice.floor > advice.target:
             cause = f"with {count(brief.raters, 'rater')}, differences in taste hide anything below {advice.floor:.3g}"
@@ -44,14 +46,16 @@ def shortfall(advice: Advice) -> list[str]:
         else:
             cause = "the budget is too small"
         found.append(f"No design detects {advice.target:.3g}, because {cause}.")
-    if (larger := advice.with_more_raters) and not larger.falls_short:
+    larger = advice.with_more_raters
+    if larger and not larger.falls_short:
         ratings = larger.recommended.allocation.ratings
         found.append(f"With {larger.brief.raters:,} raters, {ratings:,} ratings would detect {larger.target:.3g}.")
     return found
 
 
 def _notes(advice: Advice) -> list[str]:
-    brief, share = advice.brief, math.ceil(advice.recommended.allocation.ratings / advice.brief.raters)
+    brief = advice.brief
+    share = math.ceil(advice.recommended.allocation.ratings / advice.brief.raters)
     parts = ", ".join(f"{name} {value:.3g}" for name, value in asdict(advice.variances).items())
     notes = [
         f"The variances are {advice.basis}: {parts}.",
@@ -83,10 +87,13 @@ def design_keys(advice: Advice) -> dict[str, int]:
 
 def advice_table(advice: Advice, *, with_headlines: bool = True) -> Table:
     def row(option: Option) -> Row:
-        marks = ["yours"] * (option is advice.own) + ["recommended"] * (option is advice.recommended)
+        roles = {"yours": advice.own, "recommended": advice.recommended}
+        marks = [role for role, holder in roles.items() if option is holder]
         return Row(option.label, _record(option), option.label + (f" ({', '.join(marks)})" if marks else ""))
 
     shown = [each for each in advice.options if each.allocation.ratings_per_item <= 3 or each is advice.recommended]
+    if advice.own:
+        shown = [advice.own, *(each for each in shown if each != advice.own)]
     return Table(
         caption=f"The smallest difference between two of {advice.brief.systems} systems that the report finds "
         f"{advice.brief.power:g}% of the time, after its correction over all pairs.",
@@ -98,7 +105,7 @@ def advice_table(advice: Advice, *, with_headlines: bool = True) -> Table:
             Column("hours", "Hours", 1),
             Column("cost", "Cost", 0),
         ],
-        rows=[row(each) for each in ([advice.own] if advice.own else []) + [o for o in shown if o != advice.own]],
+        rows=[row(each) for each in shown],
         warnings=headlines(advice) if with_headlines else (),
         notes=_notes(advice),
     )
@@ -121,10 +128,12 @@ def draw_trade_off(advice: Advice, file_format: str) -> bytes:
 
     with plotting.canvas() as figure:
         figure.set_size_inches(5.2, 3.1)
-        panel, lines = figure.subplots(), advice.trade_off()
+        panel = figure.subplots()
+        lines = advice.trade_off()
         looks = zip(lines.items(), plotting.looks(3), ("-", "--", ":"), strict=False)
         for (label, line), (_, colour), dashes in looks:
-            costs, differences = [each.cost for each in line], [each.difference for each in line]
+            costs = [each.cost for each in line]
+            differences = [each.difference for each in line]
             panel.plot(costs, differences, dashes, color=colour, label=label)
         for label, marker, option in (("Yours", "s", advice.own), ("Recommended", "*", advice.recommended)):
             if option:

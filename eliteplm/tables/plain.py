@@ -12,7 +12,8 @@ def to_text(table: Table) -> str:
     grid: list[list[str] | None] = [[table.heading.label, *(column.label for column in table.columns)], None]
     for row in table.rows:
         shown = [row.show(column) for column in table.columns]
-        grid += [None] if row.starts_group else []
+        if row.starts_group:
+            grid.append(None)
         grid.append([row.label, *(_MARKS[cell.mark].format(cell.text) for cell in shown)])
         if any(cell.interval for cell in shown):
             grid.append(["", *(cell.interval for cell in shown)])
