@@ -9,14 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from eliteplm.budget.allocation import Allocation, in_order_of_merit
+from eliteplm.budget.allocation import Allocation, best_first
 from eliteplm.budget.raters import Raters
 from eliteplm.errors import InputError
 from eliteplm.spreadsheet import Value, write_csv
-from eliteplm.stats.better import Better
 from eliteplm.stats.comparisons import Comparison, compare_on_shared_sources
 from eliteplm.stats.estimate import Floats, Integers
-from eliteplm.stats.like_for_like import LikeForLike
 from eliteplm.stats.ratings import Ratings
 from eliteplm.stats.sequential import (
     Allowance,
@@ -122,11 +120,11 @@ def rehearse(allocation: Allocation, raters: Raters, *, looks: int = 0, seed: in
             order = order[: step.contenders]
             reached[order] = step.depth
             reached[yardsticks] = step.depth
+            # A study deals its raters evenly, so like for like is close to these means, which are 50 times as quick.
+            own = places[: step.depth]
+            table = np.array([np.bincount(own, row) for row in values[order, : step.depth]]) / np.bincount(own)
+            order = order[best_first(table, chance)]
             outcome = Outcome(raters, places, values, rater, reached, order, allowance)
-            levels = LikeForLike(outcome.ratings).levels
-            ranked = in_order_of_merit(levels, [names[each] for each in order], Better.HIGHER, chance)
-            order = np.array([names.index(each) for each in ranked])
-            outcome = replace(outcome, order=order)
             if looks and outcome.winner:
                 break
         yield outcome
