@@ -19,11 +19,13 @@ from eliteplm.stats.sequential import planned_shares, risk_at
 from eliteplm.stats.uncertainty import MIN_RATERS
 from eliteplm.wording import count
 
-FEWEST_SOURCES, MOST_SOURCES = 5, 100_000
+FEWEST_SOURCES = 5
+MOST_SOURCES = 100_000
 _MOST_SEATS = 5
 _NEAR_FLOOR = 1.3
 # Alpha's interval is about 0.2 either way on this many texts.
-_AGREEMENT_ITEMS, _LEAST_OVERLAP = 60, 10
+_AGREEMENT_ITEMS = 60
+_LEAST_OVERLAP = 10
 Sources = Annotated[int, Field(ge=FEWEST_SOURCES, le=10**9)]
 Amount = Annotated[float, Field(ge=1e-6, le=10**9)]
 
@@ -74,15 +76,25 @@ class Advice:
     def _risk(self) -> float:
         return risk_at(planned_shares(self.brief.looks))
 
+    @property
+    def _crowds(self) -> set[int]:
+        """The numbers of raters that a design must do for.
+
+        With few raters the test is only about them. That smaller claim must not make fewer people look like a saving.
+        """
+        return {self.brief.raters, max(self.brief.raters, MIN_RATERS)}
+
     def _design(self, seats: int, sources: int) -> Allocation:
         needed = math.ceil(100 * _AGREEMENT_ITEMS / (self.brief.systems * sources))
         overlap = min(100, max(_LEAST_OVERLAP, needed)) if seats == 1 < self.brief.raters else 0
         return Allocation(self.brief.systems, sources, *((2, 0) if overlap == 100 else (seats, overlap)))
 
     def _option(self, allocation: Allocation) -> Option:
-        brief, hours = self.brief, allocation.ratings * self.brief.seconds / 3600
-        found = detectable_difference(
-            allocation, brief.raters, self.variances, power=brief.power / 100, risk=self._risk
+        brief = self.brief
+        hours = allocation.ratings * brief.seconds / 3600
+        found = max(
+            detectable_difference(allocation, raters, self.variances, power=brief.power / 100, risk=self._risk)
+            for raters in self._crowds
         )
         return Option(allocation, found, hours, hours * brief.pay)
 
@@ -119,15 +131,18 @@ class Advice:
         return _NEAR_FLOOR * self.floor if self.target and self.target < self.floor else self.target
 
     def _reaches(self, design: Allocation) -> bool:
-        found = self._aim and power(design, self.brief.raters, self.variances, self._aim, risk=self._risk)
-        return 100 * (found or 0) >= self.brief.power - 1e-6
+        if not self._aim:
+            return False
+        found = min(power(design, raters, self.variances, self._aim, risk=self._risk) for raters in self._crowds)
+        return 100 * found >= self.brief.power - 1e-6
 
     @cached_property
     def options(self) -> list[Option]:
         """For each number of ratings an item, the smallest design that reaches the target, or the largest allowed."""
         if self.target is None and self.budget is None:
             raise InputError("Give a number of sources, a budget, or the difference to detect.")
-        found, budget = [], math.inf if self.budget is None else self.budget
+        found = []
+        budget = math.inf if self.budget is None else self.budget
         for seats in range(1, min(_MOST_SEATS, self.brief.raters) + 1):
             most = self._first(seats, lambda design: design.ratings > budget) - 1
             if most >= FEWEST_SOURCES:

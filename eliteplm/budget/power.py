@@ -24,15 +24,6 @@ def _likely(freedom: float, points: int) -> Floats:
 
 
 def _curve(allocation: Allocation, raters: int, parts: Variances, risk: float) -> Callable[[float], float]:
-    own = _curve_of_the_test(allocation, raters, parts, risk)
-    if raters >= MIN_RATERS:
-        return own
-    # Their test is only about these raters. That smaller claim must not make fewer people look like a saving.
-    general = _curve_of_the_test(allocation, MIN_RATERS, parts, risk)
-    return lambda difference: min(own(difference), general(difference))
-
-
-def _curve_of_the_test(allocation: Allocation, raters: int, parts: Variances, risk: float) -> Callable[[float], float]:
     n = allocation.sources
     doubled = allocation.doubled
     each = allocation.most_turns / n

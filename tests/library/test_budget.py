@@ -131,3 +131,15 @@ def test_the_advice_keeps_to_its_limits():
     assert hopeless.floor > 0.3
     assert hopeless.recommended.allocation.sources < 1000
     assert not hopeless.with_more_raters.falls_short
+
+
+@pytest.mark.parametrize("aim", [{"difference": 0.3}, {"difference": 0.8}, {"budget": 900}, {"sources": 100}])
+def test_fewer_than_five_raters_never_look_like_a_saving(aim):
+    def advice(raters):
+        return Advice(Brief(systems=3, raters=raters, ratings_per_item=1, **aim), Variances(), "defaults")
+
+    five = advice(5).recommended
+    for few in map(advice, (1, 2, 3, 4)):
+        is_cheaper = few.recommended.cost < 0.9 * five.cost
+        assert not (is_cheaper and few.recommended.difference <= five.difference)
+        assert few.floor >= advice(5).floor
