@@ -21,6 +21,8 @@ _POINTS = Scale(-100.0, 100.0, 100.0)
 _CAUTIOUS_TIES = 4.0
 # Where a system never lost, the best fit is infinite. So few added ties reach its win rates to six decimal places.
 _VANISHING_TIES = 1e-7
+# The variance under that cautious fit is only a floor, which should not bind where the choices are many.
+_SLACK = 0.9
 _MOST_STEPS = 200
 
 
@@ -163,7 +165,7 @@ class BradleyTerry:
         value = float(self.levels[a] - self.levels[b])
         gap, lever = self._statistic(value, self._response[a] - self._response[b], _POINTS)
         sources, raters = np.minimum(self._counts[a], self._counts[b]).tolist()
-        least = max(0.0, float(np.square(lever) @ self._spread))
+        least = max(0.0, _SLACK * float(np.square(lever) @ self._spread))
         gap = replace(gap, fewest_sources=sources, fewest_raters=raters, least_variance=least)
         return gap.wary_of_few_raters()
 

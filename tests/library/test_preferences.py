@@ -58,3 +58,35 @@ def test_head_to_head_is_a_test_of_the_share_against_a_half():
     assert (result.difference.value, result.p) == pytest.approx(
         (200 * shares.mean() - 100, stats.ttest_1samp(shares, 0.5).pvalue)
     )
+
+
+def games(a, b, won, lost):
+    return [Preference(str(n), a, b, "x", float(n < won)) for n in range(won + lost)]
+
+
+def test_in_a_round_robin_a_difference_is_the_gap_between_win_rates():
+    choices = Preferences.of(simulated(30, 8, np.random.default_rng(0)))
+    rates = choices.win_rates()
+    strengths = choices.bradley_terry()
+    for each in choices.compare():
+        assert each.difference.value == pytest.approx(rates[each.a].value - rates[each.b].value)
+        assert each.log_odds == pytest.approx(strengths[each.a].value - strengths[each.b].value)
+
+
+def test_a_system_that_never_lost_wins_once_its_run_is_long_enough():
+    for won, winner in ((4, None), (12, "a")):
+        [found] = Preferences.of(games("a", "b", won, 0)).compare()
+        assert (found.difference.value, found.winner, found.log_odds) == (pytest.approx(100), winner, None)
+
+
+def test_two_systems_that_always_beat_a_third_are_not_told_apart():
+    found = Preferences.of(games("a", "c", 40, 0) + games("b", "c", 15, 0)).compare()
+    assert [each.winner for each in found] == [None, "a", "b"]
+
+
+def test_sparse_choices_give_the_gaps_of_a_logistic_regression():
+    rows = games("a", "b", 20, 9) + games("b", "c", 5, 3) + games("c", "d", 30, 25) + games("a", "d", 4, 1)
+    coding = dict(zip("abcd", [*np.eye(3), np.zeros(3)], strict=True))
+    model = sm.GLM([row.share for row in rows], [coding[row.a] - coding[row.b] for row in rows], sm.families.Binomial())
+    ours = [each.log_odds for each in Preferences.of(rows).compare() if each.b == "d"]
+    assert ours == pytest.approx(list(model.fit().params))
