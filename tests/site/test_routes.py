@@ -226,7 +226,8 @@ def tables_written(queries):
     tables = set()
     for query in queries:
         sql = query["sql"].strip()
-        if sql.startswith(("SELECT", "SAVEPOINT", "RELEASE", "ROLLBACK")):
+        is_cursor = re.match(r'DECLARE "\w+" NO SCROLL CURSOR (WITH HOLD )?FOR SELECT', sql)
+        if is_cursor or sql.startswith(("SELECT", "SAVEPOINT", "RELEASE", "ROLLBACK")):
             continue
         write = re.match(r'(?:INSERT INTO|UPDATE|DELETE FROM) "?(\w+)', sql)
         tables.add(write[1] if write else sql)
