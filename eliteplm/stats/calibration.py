@@ -45,19 +45,23 @@ def _differ(left: Floats, a: int, b: int) -> bool:
     return bool(np.abs(left[:, a] - left[:, b]).sum() > _NEGLIGIBLE)
 
 
-def calibrate(ratings: Ratings) -> Calibration:
-    """A score by rule has a source, but no rater: it is nobody's leniency, and tells nothing of anybody's."""
+def calibrate(ratings: Ratings, *, unpaired: bool = False) -> Calibration:
+    """A score by rule has a source, but no rater: it is nobody's leniency, and tells nothing of anybody's.
+
+    `unpaired` leaves the sources as they are.
+    """
     count = len(ratings.value)
     weight = 1 / np.bincount(ratings.item)[ratings.item]
     weights = np.zeros((count, len(ratings.systems)))
     weights[np.arange(count), ratings.system] = weight / np.bincount(ratings.system, weight)[ratings.system]
 
-    change, sources_left = _even_out(weights, weight, ratings.source, keeping=[ratings.system])
+    source = np.zeros_like(ratings.source) if unpaired else ratings.source
+    change, sources_left = _even_out(weights, weight, source, keeping=[ratings.system])
     weights += change
     source_weights = weights.copy()
 
     judged = ratings.rater >= 0
-    kept = [ratings.system[judged], ratings.source[judged]]
+    kept = [ratings.system[judged], source[judged]]
     change, raters_left = _even_out(weights[judged], weight[judged], ratings.rater[judged], keeping=kept)
     weights[judged] += change
     return Calibration(weights, source_weights, sources_left, raters_left)

@@ -62,9 +62,12 @@ def directed(comparisons: Sequence[Comparison], better: Better) -> list[Comparis
     return [replace(each, better=better) for each in comparisons]
 
 
-def compare_systems(ratings: Ratings) -> list[Comparison]:
-    """Test every pair of systems like for like, with Holm's correction over the pairs."""
-    return compare_like_for_like(LikeForLike(ratings), ratings.systems)
+def compare_systems(ratings: Ratings, *, unpaired: bool = False) -> list[Comparison]:
+    """Test every pair of systems like for like, with Holm's correction over the pairs.
+
+    `unpaired` is for systems whose sources were drawn at random, each on its own.
+    """
+    return compare_like_for_like(LikeForLike(ratings, unpaired), ratings.systems)
 
 
 def compare_like_for_like(fit: LikeForLike, systems: Sequence[str], *, rescaled: bool = False) -> list[Comparison]:

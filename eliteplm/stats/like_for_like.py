@@ -46,10 +46,12 @@ class _Grouping:
 @dataclass(frozen=True)
 class LikeForLike:
     ratings: Ratings
+    unpaired: bool = False
+    """Takes each system's sources as a random sample of one pool, and so allows for the raters only."""
 
     @cached_property
     def _calibration(self) -> Calibration:
-        return calibrate(self.ratings)
+        return calibrate(self.ratings, unpaired=self.unpaired)
 
     @cached_property
     def _levels(self) -> Floats:

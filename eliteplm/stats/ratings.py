@@ -91,6 +91,11 @@ class Ratings:
         """For each source, whether the system has a rating on it."""
         return np.asarray(self._has_source[self.systems.index(system)])
 
+    @property
+    def shares_no_source(self) -> bool:
+        """Each of several systems has sources of its own, as when every conversation has its own id."""
+        return len(self.systems) > 1 and int(self._has_source.sum(axis=0).max()) == 1
+
     @cached_property
     def _raters_of(self) -> dict[str, set[int]]:
         return {name: set(self.rater[self.system == code].tolist()) - {-1} for code, name in enumerate(self.systems)}

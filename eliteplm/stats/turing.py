@@ -54,13 +54,20 @@ class TuringResult:
 
 
 def turing_test(
-    ratings: Ratings, *, margin: float = DEFAULT_MARGIN, gold: str = GOLD, in_rounds: bool = False
+    ratings: Ratings,
+    *,
+    margin: float = DEFAULT_MARGIN,
+    gold: str = GOLD,
+    in_rounds: bool = False,
+    unpaired: bool = False,
 ) -> dict[str, TuringResult]:
     """Compare each system with Gold, on ratings of 100 (human) or 0 (machine). Empty without Gold's ratings.
 
     Failing to find a difference proves nothing, so "indistinguishable" needs a test of its own: two one-sided
     tests (Schuirmann 1987) that the gap is inside the margin, with Holm's correction over the systems.
     `in_rounds` sets each against Gold only on the sources that both were rated on. Scores by rule are left out.
+
+    Where no two systems share a source the test is `unpaired`: it still says what the judges did with these texts.
     """
     judged = ratings.where(ratings.rater >= 0)
     if gold not in judged.systems:
@@ -68,7 +75,10 @@ def turing_test(
     rates = system_means(judged)
     # Corrected over all pairs, as the table of comparisons is.
     order = sorted(ratings.systems, key=lambda system: system == gold)
-    tests = compare_on_shared_sources(judged, order) if in_rounds else compare_like_for_like(LikeForLike(judged), order)
+    if in_rounds:
+        tests = compare_on_shared_sources(judged, order)
+    else:
+        tests = compare_like_for_like(LikeForLike(judged, unpaired or ratings.shares_no_source), order)
     against_gold = [each for each in tests if each.b == gold]
     return _results(rates, against_gold, margin, _flaw(judged, rates[gold], margin))
 

@@ -170,6 +170,7 @@ class TableQuery(Input):
 class ReportQuery(TableQuery):
     table = ChoiceField(list(TABLES), required=False)
     z_scores = BooleanField(default=False)
+    unpaired = BooleanField(default=False)
     margin = FloatField(default=DEFAULT_MARGIN)
     columns = CharField(default="", help_text="Separated by commas, or all.")
 
@@ -180,6 +181,7 @@ class PlotQuery(Input):
     criterion = _name(default="")
     metric = _name(default="")
     z_scores = BooleanField(default=False)
+    unpaired = BooleanField(default=False)
 
 
 class RatingsQuery(Input):

@@ -179,7 +179,7 @@ class Studies(AnnotatorActions):
         """The report, as `eliteplm report` gives it. Its metrics are those that the runs' jobs have stored."""
         query = inputs.ReportQuery.of(request.query_params)
         columns = tuple(parse_list(query["columns"]))
-        options = Options(query["z_scores"], query["margin"], columns)
+        options = Options(query["z_scores"], query["margin"], columns, query["unpaired"])
         report = build_report(self.get_object(), options)
         kind = query["format"]
         content = export_report(report, kind, query.get("table"))
@@ -189,7 +189,7 @@ class Studies(AnnotatorActions):
     @action(detail=True)
     def plot(self, request: Request, pk: str) -> HttpResponseBase:
         query = inputs.PlotQuery.of(request.query_params)
-        report = build_report(self.get_object(), Options(query["z_scores"]))
+        report = build_report(self.get_object(), Options(query["z_scores"], unpaired=query["unpaired"]))
         choice = PlotChoice(query["kind"], query["criterion"], query["metric"])
         suffix = query["format"]
         image = draw(report, choice, suffix)

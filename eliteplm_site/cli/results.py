@@ -29,6 +29,7 @@ from reporting.tables import TABLES
 from workbench.log import record_export
 
 _z_scores = click.option("--z-scores", is_flag=True, help="Standardise each rater's ratings first.")
+_unpaired = click.option("--unpaired", is_flag=True, help="Each system's sources were drawn at random, on their own.")
 
 
 def _scored(name: str) -> Study:
@@ -67,6 +68,7 @@ def score(dataset_name: str, kind: str | None, pairs: bool, output: str | None) 
 @format_option
 @output_option
 @_z_scores
+@_unpaired
 @click.option("--table", type=click.Choice(list(TABLES)), help="One table alone.")
 @click.option("--columns", default="", metavar="A,B|all", help="The criteria and metrics of the main table.")
 @click.option("--margin", type=float, default=DEFAULT_MARGIN, show_default=True, help="For the Turing test, in points.")
@@ -76,6 +78,7 @@ def report(
     kind: str | None,
     output: str | None,
     z_scores: bool,
+    unpaired: bool,
     table: str | None,
     columns: str,
     margin: float,
@@ -84,7 +87,7 @@ def report(
     """Report a study's human and automatic scores."""
     kind = choose_format(kind, output)
     study = _scored(name)
-    options = Options(z_scores, margin, tuple(parse_list(columns)))
+    options = Options(z_scores, margin, tuple(parse_list(columns)), unpaired)
     built = build_report(study, options)
     if methods:
         write(methods_paragraph(built) + "\n", output)
@@ -101,10 +104,11 @@ def report(
 @click.option("--criterion", default="", metavar="NAME", help="[default: all where they fit, or else the last]")
 @click.option("--metric", default="", metavar="NAME", help="[default: the first]")
 @_z_scores
-def plot(name: str, kind: str, output: str, criterion: str, metric: str, z_scores: bool) -> None:
+@_unpaired
+def plot(name: str, kind: str, output: str, criterion: str, metric: str, z_scores: bool, unpaired: bool) -> None:
     """Draw one of a study's plots."""
     suffix = plot_format(output)
     study = _scored(name)
-    built = build_report(study, Options(z_scores))
+    built = build_report(study, Options(z_scores, unpaired=unpaired))
     image = draw(built, PlotChoice(kind, criterion, metric), suffix)
     write(image, output)

@@ -31,6 +31,7 @@ class CriterionResult:
     interim: bool
     left: frozenset[str]
     """The systems that left a search."""
+    unpaired: bool
 
     @property
     def key(self) -> str:
@@ -75,7 +76,7 @@ class CriterionResult:
 
     @cached_property
     def _fit(self) -> LikeForLike:
-        return LikeForLike(self.ratings)
+        return LikeForLike(self.ratings, self.unpaired)
 
     def _levels(self) -> dict[str, float]:
         return self._fit.levels

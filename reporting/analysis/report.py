@@ -43,6 +43,8 @@ class Options:
     """In points of the Turing rate, for "indistinguishable"."""
     columns: tuple[str, ...] = ()
     """The main table's criteria and metrics. Empty for the usual ones."""
+    unpaired: bool = False
+    """The researcher vouches that each system's sources were drawn at random from one pool."""
 
     def __post_init__(self) -> None:
         if not 0 < self.margin <= 50:
@@ -98,8 +100,10 @@ class Report:
                 in_rounds=False,
                 interim=self.interim,
                 left=frozenset(),
+                unpaired=False,
                 choices=observed,
             )
+        is_of_separate_texts = kind_of(measure.question).asks_for_author and observed.shares_no_source
         return CriterionResult(
             measure=measure,
             raw=observed,
@@ -109,6 +113,7 @@ class Report:
             in_rounds=bool(self.study.rounds),
             interim=self.interim,
             left=frozenset(self.systems) - set(self.study.still_in),
+            unpaired=(self.options.unpaired or is_of_separate_texts) and not self.study.rounds,
         )
 
     @cached_property
@@ -205,7 +210,9 @@ class Report:
         if isinstance(result, PairedResult):
             found = paired_turing_test(result.choices, margin=self.options.margin)
         else:
-            found = turing_test(result.raw, margin=self.options.margin, in_rounds=result.in_rounds)
+            found = turing_test(
+                result.raw, margin=self.options.margin, in_rounds=result.in_rounds, unpaired=result.unpaired
+            )
         return {system: self.allowance.turing(found[system]) for system in self.systems if system in found}
 
     @cached_property

@@ -58,6 +58,7 @@ def report_json(report: Report) -> dict[str, Any]:
         "new_sources_only": _each(report.on_new_sources),
         "pick": report.pick,
         "z_scores": report.options.z_scores,
+        "unpaired": report.options.unpaired,
         "systems": {
             system: means
             | {key: each.sample[system].as_json() | {"signature": each.signature} for key, each in metrics.items()}

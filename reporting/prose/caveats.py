@@ -4,16 +4,18 @@ from collections.abc import Collection, Sequence
 
 from eliteplm.names import system_label
 from eliteplm.stats import Better, Comparison
+from eliteplm.stats.like_for_like import NO_COMMON_SOURCES
 from eliteplm.stats.uncertainty import MIN_RATERS, THESE_RATERS
 from eliteplm.wording import count, listing
 from generation.scores.coverage import partly_scored
-from reporting.analysis.criteria import CriterionResult
+from reporting.analysis.criteria import CriterionResult, PairedResult
 from reporting.analysis.metrics import MetricResult
 from reporting.analysis.report import Report
 
 # Of the times that a system's texts were shown.
 _MANY_SKIPS = 0.05
 _MOST_NAMED = 3
+_FEW_SHARED = 0.25
 _CAUSES = {
     "sources": "were rated on different mixes of sources, which differ in difficulty",
     "raters": "met different mixes of raters, who differ in leniency",
@@ -25,7 +27,7 @@ def caveats(report: Report, keys: Collection[str]) -> list[str]:
     """For a table or a plot of the criteria and metrics that have these keys."""
     criteria = [each for key, each in report.criteria.items() if key in keys]
     metrics = [each for key, each in report.metrics.items() if key in keys]
-    found = [*_sides(criteria), *_uneven(criteria), *_untested(criteria), *_coverage(metrics)]
+    found = [*_sides(criteria), *_uneven(criteria), *_untested(criteria), *_unpaired(criteria), *_coverage(metrics)]
     if any(each.asks_for_author for each in criteria):
         found += unseen_by_judges(report)
     return [*found, *skips(report), *few_raters(report)] if criteria else found
@@ -87,6 +89,33 @@ def _untested(criteria: Sequence[CriterionResult]) -> list[str]:
             if are_rated and each.difference.value is None:
                 by_reason.setdefault(str(each.difference.reason), []).append(each)
     return [f"The design allows no comparison for {_pairs(own)}: {reason}." for reason, own in by_reason.items()]
+
+
+def _unpaired(criteria: Sequence[CriterionResult]) -> list[str]:
+    names = [each.measure.in_prose for each in criteria if each.unpaired]
+    if not names:
+        return []
+    return [
+        f"The tests on {listing(names)} are unpaired: they hold for the systems only if each one's sources are a "
+        "random sample of the same pool."
+    ]
+
+
+def remedies(report: Report) -> list[str]:
+    """For the researcher, and not for a paper's readers."""
+    is_thin = any(
+        each.difference.reason == NO_COMMON_SOURCES
+        or (each.pairing == "partly paired" and each.shared_sources < _FEW_SHARED * result.means[each.a].n)
+        for result in report.criteria.values()
+        if not (result.unpaired or result.in_rounds or isinstance(result, PairedResult))
+        for each in result.comparisons
+    )
+    if not is_thin or report.study.design:
+        return []
+    return [
+        "Some systems share few sources or none. If each one's were drawn at random from one pool, the report's option "
+        "“unpaired” (--unpaired) tests them on all of their texts."
+    ]
 
 
 def _coverage(metrics: Sequence[MetricResult]) -> list[str]:

@@ -155,7 +155,8 @@ def _analysis(report: Report) -> list[str]:
         )
     else:
         sentences.append("A system's score is the mean over its texts of each text's mean rating.")
-        sentences.append("Comparisons allow for the sources and raters that each system met, as fixed effects.")
+        effects = "raters" if all(each.unpaired for each in criteria) else "sources and raters"
+        sentences.append(f"Comparisons allow for the {effects} that each system met, as fixed effects.")
     sentences += disagreements(report)
     sentences.append(f"The 95% intervals use a t quantile and standard errors clustered {_clusters(report)}.")
     pairings = sorted({each.pairing for result in criteria for each in result.comparisons if each.p is not None})

@@ -17,7 +17,7 @@ from eliteplm.stats.uncertainty import RATERS_IN_GENERAL
 from eliteplm.wording import count, listing
 from generation.models import Run
 from reporting.analysis.report import Report
-from reporting.prose.caveats import caveats, disagreements, few_raters, skips
+from reporting.prose.caveats import caveats, disagreements, few_raters, remedies, skips
 
 
 def warnings(report: Report) -> list[str]:
@@ -54,6 +54,7 @@ def notes(report: Report) -> list[str]:
     found = [
         *caveats(report, [*report.criteria, *report.metrics]),
         *disagreements(report),
+        *remedies(report),
         *interval_notes(report),
         *study_notes(report),
         *metric_notes(report),

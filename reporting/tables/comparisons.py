@@ -8,7 +8,7 @@ from eliteplm.tables.pairs import pair_table
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.metrics import MetricResult
 from reporting.analysis.report import Report
-from reporting.prose.caveats import caveats, disagreements, skips, unseen_by_judges
+from reporting.prose.caveats import caveats, disagreements
 from reporting.prose.notes import interval_notes
 from reporting.tables.results import SYSTEM, chosen_columns
 
@@ -96,5 +96,5 @@ def turing_table(report: Report) -> Table:
         ],
         rows=rows,
         notes=notes,
-        caveats=[*unseen_by_judges(report), *skips(report)],
+        caveats=caveats(report, [report.judged_human.key]) if report.judged_human else [],
     )

@@ -24,8 +24,6 @@ from eliteplm.stats import (
     turing_test,
     z_scores,
 )
-from eliteplm.stats.comparisons import compare
-from eliteplm.stats.means import mean_statistics
 
 
 def of(scale=None, starts=None, **systems):
@@ -55,9 +53,9 @@ def test_only_shared_sources_set_two_systems_against_each_other():
     assert (partly.pairing, partly.p) == ("partly paired", pytest.approx(stats.ttest_rel(a[20:], b[:20]).pvalue))
 
 
-def test_plain_means_of_separate_sources_give_an_unpaired_test():
+def test_sources_that_were_drawn_apart_give_an_unpaired_test_on_request():
     a, b = np.random.default_rng(0).normal(size=(2, 40))
-    [result] = compare(mean_statistics(of(a=a, b=b, starts={"b": 100})), ["a", "b"])
+    [result] = compare_systems(of(a=a, b=b, starts={"b": 100}), unpaired=True)
     assert (result.pairing, result.p) == ("unpaired", pytest.approx(stats.ttest_ind(a, b).pvalue))
 
 

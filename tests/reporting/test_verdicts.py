@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from annotation.studies.status import get_study
 from tests.reporting.uneven import PAIRED, SINGLE, as_csv, bold, duels, pair, ratings, records
 
 CROWD = [f"r{n}" for n in range(7)]
@@ -69,6 +70,16 @@ def test_easy_sources_make_no_winner(imported, cli):
     assert found["findings"][0] == "Quality: B is ahead of A."
     assert "different mixes of sources" in found["findings"][1]
     assert "like-for-like" in cli("report", "s", "--format", "latex").stdout.split(r"\caption")[1]
+
+
+def test_separate_sources_give_a_verdict_only_on_the_researchers_word(imported, report, admin_client):
+    found = imported(SINGLE, ratings("A", range(35), CROWD, 4) + ratings("B", range(35, 70), CROWD, 2))
+    assert "no verdict" in found["findings"][0]
+    assert any("--unpaired" in note for note in found["notes"])
+    vouched = report("s", "--unpaired")
+    assert vouched["findings"][0] == "Quality: A is ahead of B."
+    assert "random sample of the same pool" in vouched["notes"][0]
+    assert "A is ahead of B" in admin_client.get(f"/admin/studies/study/{get_study('s').pk}/report/?unpaired=1").text
 
 
 @pytest.mark.parametrize("share_gold", [False, True])
