@@ -21,7 +21,8 @@ def test_empty_outputs_get_the_lowest_score_and_shared_texts_count_for_both(stud
         {"good": 13 / 3, "patchy": 7 / 3, "gold": 5}
     )
     assert [own["turing"]["value"] for own in result["systems"].values()] == pytest.approx([100 / 3, 0, 100])
-    assert result["counts"]["patchy"] == {"sampled": 3, "items": 3, "ratings": 4, "empty": 1, "failed": 0, "shared": 1}
+    counts = {"sampled": 3, "items": 3, "ratings": 4, "empty": 1, "failed": 0, "shared": 1, "skipped": 0}
+    assert result["counts"]["patchy"] == counts
     assert "patchy has 1 empty and 0 failed" in " ".join(result["notes"])
     assert (result["agreement"]["fluency"]["alpha"]["value"], result["agreement"]["fluency"]["alpha"]["n"]) == (1, 6)
     assert [result["agreement"][key]["level"] for key in ("overall", "turing")] == ["ordinal", "nominal"]
