@@ -117,7 +117,8 @@ class Preferences:
 
     def head_to_head(self, a: str, b: str) -> Estimate:
         """a's share of the pairs in which the two met, minus b's."""
-        own = np.isin(self._sides, [self.systems.index(a), self.systems.index(b)]).all(axis=1)
+        is_one_of_them = np.isin(self._sides, [self.systems.index(a), self.systems.index(b)])
+        own = is_one_of_them[:, 0] & is_one_of_them[:, 1]
         if not own.any():
             return Estimate.undefined("they never met")
         [found] = replace(self, pairs=self.pairs.where(own)).compare([a, b])

@@ -75,7 +75,7 @@ def _caption(report: Report, criteria: Sequence[CriterionResult], metrics: Seque
             "Systems that left the search have fewer sources. On the deciding criterion, the best of those that "
             "stayed is in bold and the second underlined, which is no test of significance."
         )
-    elif any(report.verdict(each.key).leaders for each in (*criteria, *metrics)):
+    elif any(report.verdict(column.key).leaders for column in chosen_columns(report)):
         sentences.append("The best model is in bold and the second underlined, which is no test of significance.")
     return " ".join(sentences)
 
