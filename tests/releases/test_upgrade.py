@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.installation import Installation
+from tests.releases.corrections import corrected_report
 from tests.releases.release import RELEASES, Release, python, rows_of_backup
 from tests.releases.stand_ins import StandIns
 
@@ -57,7 +58,7 @@ def assert_has_every_row(site, backup):
 
 def assert_same_results(found, release):
     for name, report in found["reports"].items():
-        assert_holds(report, json.loads(release.read(f"reports/{name}.json")), name)
+        assert_holds(report, corrected_report(release.folder, name), name)
         assert found["ratings"][name].splitlines() == release.read(f"ratings/{name}.csv").splitlines()
     assert len(found["reports"]) == 8
     assert_holds(found["profile"], json.loads(release.read("profile.json")))
@@ -104,4 +105,4 @@ def test_a_backup_is_restored(site, release):
 @pytest.mark.parametrize("bundle", BUNDLES, ids=lambda path: f"{path.parents[1].name}-{path.stem}")
 def test_a_bundle_gives_its_report(cli, report, bundle):
     cli("study", "import", bundle)
-    assert_holds(report(bundle.stem), json.loads((bundle.parents[1] / "reports" / bundle.name).read_text()))
+    assert_holds(report(bundle.stem), corrected_report(bundle.parents[1], bundle.stem))
