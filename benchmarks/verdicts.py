@@ -76,6 +76,20 @@ class Rated:
 
 
 @dataclass(frozen=True)
+class Bridged(Rated):
+    """One crowd rates the first two systems, and another the last two. One rater saw the middle two on a few sources."""
+
+    bridge: int = 2
+
+    def _raters(self, chance):
+        half = self.raters // 2
+        rater = np.argsort(chance.random((self.sources, self.systems, half)))[..., : self.per_item]
+        rater[:, 2:] += half
+        rater[: self.bridge, 2, 0] = rater[: self.bridge, 1, 0] = self.raters - 1
+        return rater
+
+
+@dataclass(frozen=True)
 class Chosen:
     """Choices between two texts, in which only some pairs of systems meet. `lead` is in log-odds."""
 
@@ -88,11 +102,15 @@ class Chosen:
     taste: float = 0.2
     ties: float = 0.1
     lead: float = 1.5
+    baseline: float = 0.0
+    """If set, each system meets only the last one, which is so much worse. Beating that is no false win."""
 
     def simulate(self, lead, chance):
-        everyone = list(combinations(range(self.systems), 2))
+        last = self.systems - 1
+        everyone = [pair for pair in combinations(range(self.systems), 2) if last in pair or not self.baseline]
         quality = chance.normal(0, ITEM, (self.games[1], self.systems))
         quality[:, 0] += lead
+        quality[:, last] -= self.baseline
         taste = chance.normal(0, self.taste, (self.raters, self.systems))
         choices = []
         for a, b in chance.permutation(everyone)[: self.pairs]:
@@ -127,8 +145,10 @@ DESIGNS = [
     Rated("One rater does four fifths", raters=6, per_item=1, sources=300, leniency=0.2, taste=0.3, busy=22, lead=1),
     Rated("Drop-outs on hard sources", drop_outs=True),
     Rated("5 raters, 8 systems", systems=8, raters=5, lead=1),
+    Bridged("Two crowds, thinly joined", raters=13, per_item=2, sources=60, lead=1),
     Chosen("Sparse preferences"),
     Chosen("Very sparse preferences", games=(2, 10), pairs=12, ties=0, lead=3),
+    Chosen("Preferences against a weak baseline", systems=3, games=(30, 200), ties=0, baseline=3.2, lead=2),
 ]
 
 
@@ -141,11 +161,12 @@ def rates(design, runs, seed=0):
     tests = {"like for like": design.compare, "plain": design.compare_plainly}
     false_winners = dict.fromkeys(tests, 0)
     wins = dict.fromkeys(tests, 0)
+    worse = str(design.systems - 1) if getattr(design, "baseline", 0) else None
     for _ in range(runs):
         equal = design.simulate(0, chance)
         unequal = design.simulate(design.lead, chance)
         for name, test in tests.items():
-            false_winners[name] += any(each.winner for each in test(equal))
+            false_winners[name] += any(each.winner for each in test(equal) if worse not in (each.a, each.b))
             wins[name] += sum(each.winner == "0" for each in test(unequal))
     return {name: (100 * false_winners[name] / runs, 100 * wins[name] / runs / (design.systems - 1)) for name in tests}
 

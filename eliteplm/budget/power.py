@@ -51,7 +51,7 @@ def _curve(allocation: Allocation, raters: int, parts: Variances, risk: float) -
         ]
     variances, freedoms = np.transpose(tests)
     if raters >= MIN_RATERS:
-        freedoms = np.minimum(freedoms, most_freedom_with(1 / raters, raters - 1))
+        freedoms = np.minimum(freedoms, most_freedom_with(1 / raters, raters))
     bars = -special.stdtrit(freedoms, risk / 2 / math.comb(allocation.systems, 2)) * np.sqrt(variances)
     return lambda difference: float(special.ndtr((difference - bars) / math.sqrt(of_texts + of_raters)).mean())
 

@@ -5,12 +5,13 @@ and rater, in which every item weighs the same. In the form of weights (Deville 
 shows how far each rating moves a comparison, and where a design is balanced it leaves the plain means as they are.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import SuperLU, cg, splu
 
 from eliteplm.stats.estimate import Floats, Integers
 from eliteplm.stats.ratings import Ratings
@@ -18,7 +19,9 @@ from eliteplm.stats.ratings import Ratings
 # The effects have no unique values, so the equations are solved with a slight ridge, whose bias the refinements remove.
 _RIDGE = 1e-8
 _REFINEMENTS = 4
-_EXACT = 1e-12
+_MOST_TO_FACTOR = 1000
+_MOST_STEPS = 200
+_EXACT = 1e-11
 _NEGLIGIBLE = 1e-6
 
 
@@ -84,35 +87,63 @@ def _even_out(weights: Floats, weight: Floats, codes: Integers, keeping: Sequenc
     if np.abs(lacking).max(initial=0) < _EXACT:
         return np.zeros_like(weights), np.zeros_like(lacking)
 
-    factors = [members, *map(_members, keeping)]
-    wanted = [lacking, *(np.zeros((each.shape[0], weights.shape[1])) for each in factors[1:])]
+    kept = [_members(each) for each in keeping]
+    unchanged = [np.zeros((each.shape[0], weights.shape[1])) for each in kept]
+    change = _least_change(weight, [members, *kept], [lacking, *unchanged])
+    # Where not all can be met, that spreads the shortfall over all the totals. Those to keep are put right.
+    spoilt = [-(each @ change) for each in kept]
+    if max(np.abs(each).max() for each in spoilt) > _EXACT:
+        change += _least_change(weight, kept, spoilt)
+    return change, lacking - members @ change
+
+
+def _least_change(weight: Floats, factors: Sequence[sparse.csr_array], wanted: Sequence[Floats]) -> Floats:
+    """The weights of least variance whose totals by each factor are as wanted, or as near as they can be."""
     largest_first = sorted(range(len(factors)), key=lambda place: -factors[place].shape[0])
     design = sparse.vstack([factors[place] for place in largest_first], format="csr")
     left = np.vstack([wanted[place] for place in largest_first])
-    solve = _solver(design @ sparse.diags_array(weight) @ design.T, factors[largest_first[0]].shape[0])
-    change = np.zeros_like(weights)
+    solver = _Solver(design @ sparse.diags_array(weight) @ design.T, factors[largest_first[0]].shape[0])
+    change = np.zeros((len(weight), left.shape[1]))
     for _ in range(_REFINEMENTS):
-        step = weight[:, np.newaxis] * (design.T @ solve(left))
+        step = weight[:, np.newaxis] * (design.T @ solver.solve(left))
         change += step
         left -= design @ step
-        if np.abs(left).max() < _EXACT:
+        if np.abs(left).max() < _EXACT / 10:
             break
-    return change, left
+    return change
 
 
-def _solver(normal: sparse.csr_array, size: int) -> Callable[[Floats], Floats]:
+class _Solver:
     """The first `size` equations are those of one factor, and so diagonal.
 
     They are eliminated here, because SuperLU takes quadratic time to order them: 28 s for 50,000 sources.
     """
-    ridged = (normal + sparse.diags_array(_RIDGE * normal.diagonal())).tocsr()
-    inverse = sparse.diags_array(1 / ridged.diagonal()[:size])
-    across = ridged[:size, size:]
-    rest = (ridged[size:, size:] - across.T @ inverse @ across).tocsc()
-    factored = splu(rest, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
 
-    def solve(right: Floats) -> Floats:
-        others = factored.solve(right[size:] - across.T @ (inverse @ right[:size]))
-        return np.vstack([inverse @ (right[:size] - across @ others), others])
+    def __init__(self, normal: sparse.csr_array, size: int) -> None:
+        ridged = (normal + sparse.diags_array(_RIDGE * normal.diagonal())).tocsr()
+        self._size = size
+        self._inverse = sparse.diags_array(1 / ridged.diagonal()[:size])
+        self._across = ridged[:size, size:]
+        self._rest = (ridged[size:, size:] - self._across.T @ self._inverse @ self._across).tocsc()
+        self._iterates = self._rest.shape[0] > _MOST_TO_FACTOR
 
-    return solve
+    def solve(self, right: Floats) -> Floats:
+        first = right[: self._size]
+        others = self._solve_rest(right[self._size :] - self._across.T @ (self._inverse @ first))
+        return np.vstack([self._inverse @ (first - self._across @ others), others])
+
+    def _solve_rest(self, right: Floats) -> Floats:
+        """Thousands of raters who mix freely suit conjugate gradients, and those who work in turn suit factoring."""
+        if not len(right):
+            return right
+        if self._iterates:
+            scaling = sparse.diags_array(1 / self._rest.diagonal())
+            tries = [cg(self._rest, column, rtol=1e-6, maxiter=_MOST_STEPS, M=scaling) for column in right.T]
+            self._iterates = not any(failed for _, failed in tries)
+            if self._iterates:
+                return np.column_stack([solution for solution, _ in tries])
+        return np.asarray(self._factors.solve(right))
+
+    @cached_property
+    def _factors(self) -> SuperLU:
+        return splu(self._rest, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})

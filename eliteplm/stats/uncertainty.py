@@ -59,13 +59,13 @@ def two_way(sources: tuple[float, float], raters: tuple[float, float], cells: fl
     return variance, min(sources[1], max(variance**2 / noise, raters[1])) if noise > 0 else sources[1]
 
 
-def most_freedom_with(largest_share: float, raters_freedom: float) -> float:
+def most_freedom_with(largest_share: float, effective_raters: float) -> float:
     """Where one rater carries a fifth of a test or more, its degrees of freedom are at most the effective raters.
 
     So few raters often agree by chance, and Satterthwaite's formula then credits the test with those of the sources.
     `benchmarks/verdicts.py` shows the false winners that this prevents.
     """
-    return raters_freedom + 1 if largest_share > 1 / MIN_RATERS - 1e-9 else math.inf
+    return max(effective_raters, 2.0) if largest_share > 1 / MIN_RATERS - 1e-9 else math.inf
 
 
 @dataclass(frozen=True)
@@ -98,11 +98,12 @@ class Statistic:
         )
 
     def wary_of_few_raters(self) -> "Statistic":
-        """For a test. See `most_freedom_with`."""
+        """For a test, whose shares are of one system's weight. See `most_freedom_with`."""
         if self.raters is None or self.scope != RATERS_IN_GENERAL:
             return self
-        largest = float(self.raters.share.max() / self.raters.share.sum())
-        return replace(self, most_freedom=most_freedom_with(largest, self.raters.degrees_of_freedom))
+        share = self.raters.share
+        most = most_freedom_with(float(share.max()), 1 / float(np.square(share).sum()))
+        return replace(self, most_freedom=min(self.most_freedom, most))
 
     @property
     def scope(self) -> str | None:

@@ -79,3 +79,31 @@ def test_sources_and_raters_that_separate_systems_only_one_at_a_time_give_no_tes
 def test_equal_systems_stay_equal_where_plain_means_name_winners(name):
     found = verdicts.rates(DESIGNS[name], 150)
     assert found["like for like"][0] <= 6.5 < found["plain"][0]
+
+
+@pytest.mark.parametrize("crowds", [1, 2])
+def test_an_empty_output_leaves_a_pair_comparable_where_each_source_has_one_rater(crowds):
+    rows = [
+        Rating(str(source), f"{system}{crowd}", f"{crowd}-{source % 10}", value + source % 2)
+        for crowd in range(crowds)
+        for system, value in (("a", 4), ("b", 2))
+        for source in range(40)
+    ]
+    rows[0] = rows[0]._replace(rater=None, value=1)
+    ratings = Ratings.of(rows, FIVE)
+    means = system_means(ratings)
+    [found] = [each for each in compare_systems(ratings) if {each.a, each.b} == {"a0", "b0"}]
+    assert found.winner == "a0"
+    assert found.difference.value == pytest.approx(means["a0"].value - means["b0"].value, abs=0.01)
+
+
+def test_two_crowds_that_two_ratings_join_are_not_compared():
+    ratings = replace(DESIGNS["Two crowds, thinly joined"], bridge=1).simulate(0, np.random.default_rng(0))
+    assert {each.a + each.b for each in compare_systems(ratings) if each.p is not None} == {"01", "23"}
+
+
+def test_thousands_of_raters_give_the_gaps_that_factoring_does(monkeypatch):
+    ratings = replace(DESIGNS["Lopsided raters"], raters=60).simulate(0.5, np.random.default_rng(0))
+    [factored] = compare_systems(ratings)
+    monkeypatch.setattr("eliteplm.stats.calibration._MOST_TO_FACTOR", 1)
+    assert compare_systems(ratings)[0].difference.as_json() == pytest.approx(factored.difference.as_json())
