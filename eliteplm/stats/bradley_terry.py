@@ -1,11 +1,13 @@
 """Bradley and Terry's (1952) model of choices between two texts, and the gaps between systems that follow from it."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, shortest_path
 
 from eliteplm.stats.estimate import Floats, Integers, Scale
 from eliteplm.stats.means import clustered
@@ -13,13 +15,14 @@ from eliteplm.stats.ratings import Ratings
 from eliteplm.stats.uncertainty import Statistic
 
 NEVER_MET = "they never met, and no chain of shared opponents joins them"
+NOT_ORDERED = "they never met, and both always won or always lost against the opponents that join them"
 
 # Near even odds, one source changing sides moves the log-odds by about 4 over the number of sources.
 _LOG_ODDS = Scale(step=4.0)
 _POINTS = Scale(-100.0, 100.0, 100.0)
 # Agresti and Coull (1998) add four trials to a proportion, so that a short run of wins does not look certain.
 _CAUTIOUS_TIES = 4.0
-# Where a system never lost, the best fit is infinite. So few added ties reach its win rates to six decimal places.
+# Where a system never lost, the best fit is infinite. So few added ties come close enough to it.
 _VANISHING_TIES = 1e-7
 # The variance under that cautious fit is only a floor, which should not bind where the choices are many.
 _SLACK = 0.9
@@ -71,16 +74,28 @@ class BradleyTerry:
     @cached_property
     def strengths(self) -> Floats:
         """In log-odds, with mean 0 on each island."""
-        is_finite = self.league.max() == self.island.max()
-        return self._fit(self._wins if is_finite else self._with_ties(_VANISHING_TIES))
+        return self._fit(self._wins if self._is_finite else self._with_ties(_VANISHING_TIES))
+
+    @property
+    def _is_finite(self) -> bool:
+        return bool(self.league.max() == self.island.max())
+
+    @cached_property
+    def _reaches(self) -> NDArray[np.bool_]:
+        """Whether a chain of wins leads from the row's system to the column's."""
+        return np.asarray(np.isfinite(shortest_path(self._wins > 0, unweighted=True)))
+
+    def obstacle(self, a: int, b: int) -> str:
+        if self.island[a] != self.island[b]:
+            return NEVER_MET
+        return "" if self._reaches[a, b] or self._reaches[b, a] else NOT_ORDERED
 
     def _fit(self, wins: Floats) -> Floats:
         """Newton's method."""
         strengths = np.zeros(self.size)
         for _ in range(_MOST_STEPS):
             chances = _chances(strengths)
-            surplus = (wins * chances.T - wins.T * chances).sum(axis=1)
-            step = self._inverse_information(wins + wins.T, chances) @ surplus
+            step = self._inverse_information(wins + wins.T, chances) @ _surplus(wins, chances)
             longest = np.abs(step).max()
             strengths += step / max(1.0, longest)
             if longest < 1e-7:
@@ -106,8 +121,22 @@ class BradleyTerry:
 
     @cached_property
     def levels(self) -> Floats:
-        """The win rates that the model expects in such a round robin. Where one was played, these are its win rates."""
-        return np.asarray(100 * (self._opponents * _chances(self.strengths)).sum(axis=1))
+        """The win rates that the model expects in such a round robin. Where one was played, these are its win rates.
+
+        An infinite fit would put a system that never lost far above one that lost once. The levels are then one
+        Newton step on from the cautious fit, which still gives a round robin's own win rates.
+        """
+        if self._is_finite:
+            return self._win_rates(self.strengths)
+        surplus = _surplus(self._wins, _chances(self._cautious_strengths))
+        return np.asarray(np.clip(self._cautious_levels + self._response @ surplus, 0, 100))
+
+    @cached_property
+    def _cautious_levels(self) -> Floats:
+        return self._win_rates(self._cautious_strengths)
+
+    def _win_rates(self, strengths: Floats) -> Floats:
+        return np.asarray(100 * (self._opponents * _chances(strengths)).sum(axis=1))
 
     def _expected(self, strengths: Floats) -> Floats:
         first, second = self.sides.T
@@ -166,11 +195,20 @@ class BradleyTerry:
         gap, lever = self._statistic(value, self._response[a] - self._response[b], _POINTS)
         sources, raters = np.minimum(self._counts[a], self._counts[b]).tolist()
         least = max(0.0, _SLACK * float(np.square(lever) @ self._spread))
+        if not self._wins[a, b] + self._wins[b, a]:
+            # Through a lopsided opponent a few losses move the gap far, so its test must hold for the cautious fit too.
+            cautious = self._cautious_levels[a] - self._cautious_levels[b]
+            least = (math.sqrt(least) + abs(value - cautious) / 2) ** 2
         gap = replace(gap, fewest_sources=sources, fewest_raters=raters, least_variance=least)
         return gap.wary_of_few_raters()
 
     def log_odds(self, a: int, b: int) -> float | None:
         return float(self.strengths[a] - self.strengths[b]) if self.league[a] == self.league[b] else None
+
+
+def _surplus(wins: Floats, chances: Floats) -> Floats:
+    """Each system's wins, minus those expected."""
+    return np.asarray((wins * chances.T - wins.T * chances).sum(axis=1))
 
 
 def _chances(strengths: Floats) -> Floats:

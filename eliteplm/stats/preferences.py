@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from eliteplm.stats.bradley_terry import NEVER_MET, BradleyTerry
+from eliteplm.stats.bradley_terry import BradleyTerry
 from eliteplm.stats.comparisons import Comparison, corrected, tested, untested, with_pairing
 from eliteplm.stats.estimate import YES_OR_NO, Estimate, Integers
 from eliteplm.stats.means import mean_statistics
@@ -109,20 +109,22 @@ class Preferences:
         model = self._model
         first = self.systems.index(a)
         second = self.systems.index(b)
-        if model.island[first] == model.island[second]:
-            found = replace(tested(a, b, model.gap(first, second)), log_odds=model.log_odds(first, second))
+        obstacle = model.obstacle(first, second)
+        if obstacle:
+            found = untested(a, b, obstacle)
         else:
-            found = untested(a, b, NEVER_MET)
+            found = replace(tested(a, b, model.gap(first, second)), log_odds=model.log_odds(first, second))
         return with_pairing(found, self.by_system.sources_of(a), self.by_system.sources_of(b))
+
+    def of_system(self, system: str) -> Self:
+        """Only the pairs that it is in."""
+        labels = [code for code, label in enumerate(self.pairs.systems) if system in self.members[label]]
+        return replace(self, pairs=self.pairs.where(np.isin(self.pairs.system, labels)))
 
     def head_to_head(self, a: str, b: str) -> Estimate:
         """a's share of the pairs in which the two met, minus b's."""
-        is_one_of_them = np.isin(self._sides, [self.systems.index(a), self.systems.index(b)])
-        own = is_one_of_them[:, 0] & is_one_of_them[:, 1]
-        if not own.any():
-            return Estimate.undefined("they never met")
-        [found] = replace(self, pairs=self.pairs.where(own)).compare([a, b])
-        return found.difference
+        met = self.of_system(a).of_system(b)
+        return met.compare([a, b])[0].difference if met.systems else Estimate.undefined("they never met")
 
     def bradley_terry(self) -> dict[str, Estimate]:
         """Strengths in log-odds, with mean 0 and a tie as half a win each.

@@ -20,6 +20,8 @@ TOLD_APART = "told apart from Gold"
 NOT_ENOUGH = "not enough data"
 SHOWS_NOTHING = "the test shows nothing"
 NONE_SEEN = "the judges saw none of its texts"
+_NEARLY_ALL = 95
+_TIE = 50
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def paired_turing_test(
     choices: Preferences, *, margin: float = DEFAULT_MARGIN, gold: str = GOLD
 ) -> dict[str, TuringResult]:
     """The same, where judges picked the person's text out of a pair. The difference is between the two shares."""
-    judged = choices.judged
+    judged = choices.judged.of_system(gold)
     if gold not in judged.systems:
         return {}
     against_gold = []
@@ -96,15 +98,16 @@ def paired_turing_test(
             continue
         gap = judged.head_to_head(each.a, gold) if each.a in judged.systems else each.difference
         against_gold.append(Comparison(each.a, gold, gap) if gap.value is None else replace(each, difference=gap))
-    return _results(judged.win_rates(), against_gold, margin, None)
+    flaw = "the judges called every pair a tie" if (judged.pairs.value == _TIE).all() else None
+    return _results(judged.win_rates(), against_gold, margin, flaw)
 
 
 def _flaw(judged: Ratings, of_gold: Estimate, margin: float) -> str | None:
     """Judges who never use one of the answers rate every system alike, whatever it writes."""
     if not judged.value.any():
         return "the judges called every text a machine's, Gold's too"
-    if judged.value.all():
-        return "the judges called every text a person's"
+    if judged.value.mean() >= _NEARLY_ALL:
+        return f"the judges called {'every' if judged.value.all() else 'nearly every'} text a person's"
     answers = np.bincount(judged.rater)
     human = np.bincount(judged.rater, judged.value > 0)
     if answers.max() > 1 and not np.any((human > 0) & (human < answers)):

@@ -51,7 +51,7 @@ class Verdict:
         for system in self.levels:
             joined = [system]
             for group in list(groups):
-                if any(self.between(system, other).difference.value is not None for other in group):
+                if any(self.is_tested(system, other) for other in group):
                     joined += group
                     groups.remove(group)
             groups.append(sorted(joined, key=lambda each: (-self._merit(each), each)))

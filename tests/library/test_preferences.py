@@ -80,8 +80,19 @@ def test_a_system_that_never_lost_wins_once_its_run_is_long_enough():
 
 
 def test_two_systems_that_always_beat_a_third_are_not_told_apart():
-    found = Preferences.of(games("a", "c", 40, 0) + games("b", "c", 15, 0)).compare()
+    found = Preferences.of(games("a", "c", 200, 0) + games("b", "c", 15, 0)).compare()
     assert [each.winner for each in found] == [None, "a", "b"]
+    assert found[0].p is None
+
+
+def test_one_loss_does_not_put_a_system_behind_an_unbeaten_one():
+    found = Preferences.of(games("a", "c", 60, 0) + games("b", "c", 57, 3)).compare()
+    assert [each.winner for each in found] == [None, "a", "b"]
+
+
+def test_a_round_robin_with_an_unbeaten_system_keeps_its_win_rates():
+    choices = Preferences.of(games("a", "b", 20, 0) + games("a", "c", 20, 0) + games("b", "c", 14, 6))
+    assert choices.levels == pytest.approx({"a": 100, "b": 35, "c": 15})
 
 
 def test_sparse_choices_give_the_gaps_of_a_logistic_regression():
