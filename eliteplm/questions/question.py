@@ -1,5 +1,6 @@
 """A question of a rubric, and an answer to it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -8,6 +9,10 @@ from eliteplm.stats.better import Better
 
 MOST_CHOICES = 11
 """So many can each have a button and a key."""
+_CONFIDENCE_KEY = re.compile(
+    r"((rater|annotator|judge|turing|your)[ _-]?)?confidence([ _-]?(level|score))?", re.IGNORECASE
+)
+_HOW_SURE = re.compile(r"how (sure|certain|confident) are you", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,8 @@ class Question:
         """How sure a rater is says nothing for or against a system."""
         if self.better:
             return Better(self.better)
-        return Better.NEITHER if "confidence" in self.key.casefold() else Better.HIGHER
+        asks_for_confidence = _CONFIDENCE_KEY.fullmatch(self.key) or _HOW_SURE.search(self.definition)
+        return Better.NEITHER if asks_for_confidence else Better.HIGHER
 
 
 class Reply(NamedTuple):

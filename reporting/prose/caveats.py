@@ -19,7 +19,7 @@ _FEW_SHARED = 0.25
 _CAUSES = {
     "sources": "were rated on different mixes of sources, which differ in difficulty",
     "raters": "met different mixes of raters, who differ in leniency",
-    "opponents": "met different mixes of opponents",
+    "opponents": "did not meet all opponents equally often",
 }
 
 
@@ -103,6 +103,18 @@ def _unpaired(criteria: Sequence[CriterionResult]) -> list[str]:
 
 def remedies(report: Report) -> list[str]:
     """For the researcher, and not for a paper's readers."""
+    questions = [each.measure.question for each in report.criteria.values()]
+    assumed = [each.key for each in questions if not each.better and each.direction is Better.NEITHER]
+    found = _on_few_shared_sources(report)
+    if assumed:
+        found.append(
+            f"{listing(assumed)} is taken for the rater's own confidence. To rank systems on it, give “better: higher” "
+            "in the design, or --higher-is-better in an import."
+        )
+    return found
+
+
+def _on_few_shared_sources(report: Report) -> list[str]:
     is_thin = any(
         each.difference.reason == NO_COMMON_SOURCES
         or (each.pairing == "partly paired" and each.shared_sources < _FEW_SHARED * result.means[each.a].n)

@@ -37,8 +37,10 @@ def findings(report: Report) -> list[str]:
         if result.is_ranked and not result.asks_for_author and result.key != deciding:
             found += _leader(result)
     found += [*disagreements(report), *_turing(report), *skips(report), *_agreement(report)]
-    if THESE_RATERS in report.scopes:
+    if report.scopes == {THESE_RATERS}:
         found.append("There are few raters, so all of this holds for these raters, and might not for others.")
+    elif THESE_RATERS in report.scopes:
+        found.append("Some of this rests on few raters, so it holds for these raters, and might not for others.")
     return found
 
 

@@ -27,7 +27,7 @@ def test_whoever_beats_the_common_opponent_leads_though_its_win_rate_is_lower(im
     assert bold(cli, "s") == {"best"}
     assert found["ranks"]["quality"]["best"] == [1, 1]
     assert found["findings"][0] == "Quality: best is ahead of every other model."
-    assert "different mixes of opponents" in found["findings"][1]
+    assert "did not meet all opponents" in found["findings"][1]
 
 
 def test_groups_that_never_met_are_not_ranked_against_each_other(imported, cli):
