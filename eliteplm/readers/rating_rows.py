@@ -86,6 +86,23 @@ class RatingRows:
             if record:
                 yield row, record
 
+    def skips(self) -> Iterator[RatingRecord]:
+        """The rows that say that a rater skipped a text, and hold no answer."""
+        if "status" not in self.found:
+            return
+        for row in self.table:
+            if normalise(self._text(row, "status")) != "skipped" or any(row.text(each) for each in self.worded):
+                continue
+            if any(read_value(row, column, key) is not None for key, column in self.cells(row)):
+                continue
+            yield RatingRecord(
+                item=row.name(self.found["item"]),
+                system=self._system(row, "system"),
+                rater=row.name(self.found["rater"]),
+                place=row.place,
+                opponent=self._system(row, "opponent"),
+            )
+
     def _text(self, row: Row, field: str) -> str:
         return row.text(self.found.get(field))
 

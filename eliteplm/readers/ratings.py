@@ -48,6 +48,7 @@ class RatingsFile:
     copies: dict[tuple[str, str], str]
     """For an item and system, the system that wrote the same text."""
     simulated: bool
+    read_skips: Callable[[], Iterator[RatingRecord]] = lambda: iter(())
 
 
 def read_ratings(
@@ -69,6 +70,8 @@ def read_ratings(
     survey = _Survey(file, rows.found)
     for row, record in rows:
         survey.add(row, record, dict(rows.cells(row)))
+    for record in rows.skips():
+        survey.add_skip(record)
     survey.finish(gold)
 
     paired = any(survey.paired)
@@ -97,6 +100,7 @@ def read_ratings(
         ratings=survey.ratings,
         copies=survey.copies,
         simulated=any(survey.simulated),
+        read_skips=rows.skips,
     )
 
 
@@ -165,6 +169,7 @@ class _Survey:
         self._seen = Ledger()
         self._odd: set[str] = set()
         self._uncounted = 0
+        self._skips = 0
         self.extremes: dict[str, list[tuple[float, Row, str]]] = {}
         self.systems: dict[str, None] = {}
         self.raters: dict[str, None] = {}
@@ -190,6 +195,13 @@ class _Survey:
         for key, column in columns.items():
             if key in record.answers:
                 self._widen(key, (record.answers[key], row, column))
+
+    def add_skip(self, record: RatingRecord) -> None:
+        if self.paired and bool(record.opponent) not in self.paired:
+            raise self._file.error("every row needs an opponent, or none may have one.", record.place)
+        self._skips += 1
+        self.systems |= dict.fromkeys(filter(None, [record.system, record.opponent]))
+        self.raters[record.rater] = None
 
     def _check_alike(self, row: Row, record: RatingRecord) -> None:
         self.simulated.add(row.text(self._found.get("simulated")).strip().lower() in ("yes", "true", "1"))
@@ -230,6 +242,8 @@ class _Survey:
                 raise file.error(f"{key!r} is reserved, and cannot name a criterion. Rename it with NAME={key}.")
         if gold and GOLD not in self.systems and file.sample is None:
             raise unknown(f"system in {file.name}", gold, self.systems)
+        if self._skips:
+            file.note(f"{count(self._skips, 'row')} with the status skipped will be counted as skips.")
         if self._odd:
             file.note(f"ratings with the unknown status {listing(sorted(self._odd))} were counted.")
         if self._uncounted:

@@ -131,6 +131,15 @@ def test_a_better_side_that_cannot_be_meant_is_refused(cli, write, options, mess
     cli("report", "s", fails=True)
 
 
+def test_a_files_skips_are_counted_once_until_a_rating_replaces_them(imported):
+    rated = [(*row, "") for system in "AB" for row in ratings(system, range(14), CROWD, 3)]
+    skipped = [(f"s{n}", "A", "r0", "", "Skipped") for n in range(14, 20)]
+    for rows, expected in ((rated + skipped, 6), (rated + skipped, 6), ([("s14", "A", "r0", 2, "")], 5)):
+        found = imported(f"{SINGLE},status", rows)
+        assert {system: own["skipped"] for system, own in found["counts"].items()} == {"A": expected, "B": 0}
+    assert any("may flatter A" in finding for finding in found["findings"])
+
+
 def test_these_raters_stands_wherever_an_interval_does(imported, cli, tmp_path):
     imported(SINGLE, [row for rater in "xyz" for system in "AB" for row in ratings(system, range(20), [rater], 3)])
     for table in ("results", "comparisons"):

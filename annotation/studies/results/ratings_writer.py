@@ -95,11 +95,25 @@ class RatingsWriter:
                     if text:
                         rated.append((record, text))
                 added += self._answers(rated, self._responses(rated))
+        for chunk in chunks(self.ratings.read_skips(), "Storing skips", progress, 0):
+            with short_transaction(self.study):
+                self._store_skips([side for record in chunk for side in _both_sides(record)])
         self.campaign.size = self.campaign.items.count()
         self.campaign.save(update_fields=["size"])
         if self.study.dataset:
             self._note_missing_outputs()
         return added
+
+    def _store_skips(self, records: Sequence[RatingRecord]) -> None:
+        """Where the rater has rated or skipped that item already, that stands."""
+        origins = self._origins(records)
+        skips = []
+        for record in records:
+            text = origins[_origin_key(record)].candidate
+            if text:
+                rater = self.raters[record.rater]
+                skips.append(Assignment(participant_id=rater, item_id=text.item_id, closed=True, skipped=True))
+        Assignment.objects.bulk_create(skips, ignore_conflicts=True)
 
     def _note_missing_outputs(self) -> None:
         bare = self.study.origins.filter(output=None)
@@ -192,6 +206,8 @@ class RatingsWriter:
                 if assignment.pk:
                     moved.add(assignment)
         fresh = [response for response in responses.values() if response.pk is None]
+        skips = Assignment.objects.filter(item__in=items, skipped=True).values_list("pk", "participant", "item")
+        Assignment.objects.filter(pk__in=[pk for pk, rater, item in skips if (rater, item) in responses]).delete()
         Assignment.objects.bulk_update(moved, ["order"])
         Assignment.objects.bulk_create([response.assignment for response in fresh])
         Response.objects.bulk_create(fresh)
