@@ -18,6 +18,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from eliteplm.errors import InputError
@@ -40,6 +41,7 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "eliteplm",
     "pdf.fonttype": 42,  # publishers refuse matplotlib's default Type 3 fonts
 }
+_LEVEL: dict[str, Any] = {"marker": "x", "color": "black", "linestyle": "", "markersize": 6, "zorder": 3}
 _MOST_POINTS = 3000
 _lock = threading.Lock()
 
@@ -88,10 +90,17 @@ def _panels(figure: Figure, titles: Sequence[str], systems: Sequence[str], *, be
     return axes[: len(titles)]
 
 
-def means(figure: Figure, panels: Mapping[str, Mapping[str, Estimate]]) -> None:
-    """A dot and a line for each system. Gold is a diamond."""
+def means(
+    figure: Figure,
+    panels: Mapping[str, Mapping[str, Estimate]],
+    levels: Mapping[str, Mapping[str, float]] | None = None,
+) -> None:
+    """A dot and a line for each system. Gold is a diamond. `levels` adds like-for-like values to some panels."""
     systems = list(next(iter(panels.values())))
-    for panel, estimates in zip(_panels(figure, list(panels), systems), panels.values(), strict=True):
+    axes = _panels(figure, list(panels), systems, below=0.3 if levels else 0)
+    for panel, (title, estimates) in zip(axes, panels.items(), strict=True):
+        own = (levels or {}).get(title, {})
+        panel.plot(list(own.values()), [systems.index(each) for each in own], **_LEVEL)
         panel.grid(axis="x")
         panel.locator_params(axis="x", nbins=4)
         for row, (system, each) in enumerate(estimates.items()):
@@ -100,6 +109,8 @@ def means(figure: Figure, panels: Mapping[str, Mapping[str, Estimate]]) -> None:
                 panel.plot([each.low, each.high], [row, row], color=colour, linewidth=1.6)
             if each.value is not None:
                 panel.plot([each.value], [row], marker=marker, color=colour, markersize=5.5)
+    if levels:
+        figure.legend(handles=[Line2D([], [], label="like for like", **_LEVEL)], loc="outside lower center")
 
 
 def distributions(figure: Figure, panels: Mapping[str, Mapping[str, Mapping[str, int]]]) -> None:

@@ -45,6 +45,6 @@ def with_directions(
     sides = dict(exported)
     for name, side in given.items():
         if normalise(name) not in usable:
-            raise unknown("criterion with a better side", name, list(usable.values()))
+            raise unknown("rated criterion", name, list(usable.values()))
         sides[usable[normalise(name)]] = side
     return [replace(each, better=sides[each.key].value) if each.key in sides else each for each in questions]

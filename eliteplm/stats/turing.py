@@ -113,7 +113,9 @@ def _flaw(judged: Ratings, of_gold: Estimate, margin: float) -> str | None:
     if answers.max() > 1 and not np.any((human > 0) & (human < answers)):
         return "no judge ever changed their answer"
     if (of_gold.value or 0) <= margin:
-        return f"only {of_gold.value:.3g}% of Gold's own texts were called human, which is within the margin of none"
+        return (
+            f"the judges called only {of_gold.value:.3g}% of Gold's own texts human, so no model could fall far below"
+        )
     return None
 
 

@@ -6,7 +6,7 @@ from eliteplm.tables.table import Shown, Table
 
 _MATHS = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
-    "omega Delta Sigma Omega geq leq approx times rightarrow"
+    "omega Delta Sigma Omega geq leq approx times rightarrow downarrow"
 )
 _SPECIAL = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -22,7 +22,7 @@ _SPECIAL = {
     "–": "--",
     "“": "``",
     "”": "''",
-    **{sign: rf"$\{name}$" for sign, name in zip("αβγδεζηθικλμνξπρστυφχψωΔΣΩ≥≤≈×→", _MATHS.split(), strict=True)},
+    **{sign: rf"$\{name}$" for sign, name in zip("αβγδεζηθικλμνξπρστυφχψωΔΣΩ≥≤≈×→↓", _MATHS.split(), strict=True)},
     "−": "$-$",
 }
 

@@ -105,27 +105,52 @@ class CriterionResult:
 
     @cached_property
     def misled(self) -> Comparison | None:
-        """The pair on which the plain means are furthest from the verdict, if they would give a reader another one."""
+        """The pair on which the plain means would mislead a reader most, if they would on any."""
 
-        def harm(each: Comparison) -> tuple[bool, float]:
-            plain = self.plain_gap(each.a, each.b)
-            gap = each.difference.value or 0
-            return bool(each.higher) and plain * gap < 0, abs(plain - gap)
+        def harm(each: Comparison) -> tuple[bool, bool, bool, float]:
+            is_reversed = self._is_reversed(each)
+            distance = abs(self.plain_gap(each.a, each.b) - (each.difference.value or 0))
+            return is_reversed and bool(each.higher), self._is_at_the_top(each), is_reversed, distance
 
         return max(filter(self._misleads, self.comparisons), key=harm, default=None)
 
-    def _misleads(self, comparison: Comparison) -> bool:
+    @cached_property
+    def needs_levels(self) -> bool:
+        """Whether a reader must see the like-for-like values to make sense of the verdict."""
+        return self.misled is not None and len(self.verdict.groups) == 1 and self._matters(self.misled)
+
+    def _matters(self, pair: Comparison) -> bool:
+        return self._is_at_the_top(pair) or (self._is_reversed(pair) and bool(pair.higher))
+
+    def _is_at_the_top(self, pair: Comparison) -> bool:
+        """Both are among the two best models, by their levels or by their plain means."""
+        models = self.verdict.models
+        plainly = sorted(models, key=lambda system: -self.measure.better.sign * self._statistics[system].value)
+        top = {*models[:2], *plainly[:2]} if len(models) > 1 else {*models, GOLD}
+        return {pair.a, pair.b} <= top
+
+    def _is_reversed(self, pair: Comparison) -> bool:
+        gaps = np.round([self.plain_gap(pair.a, pair.b), pair.difference.value or 0], self.digits)
+        return bool(np.sign(gaps[0]) != np.sign(gaps[1]))
+
+    def _misleads(self, pair: Comparison) -> bool:
         """The plain gap is a standard error or more off, or it goes against a test or a mark in the table."""
-        gap = comparison.difference
+        gap = pair.difference
         if gap.value is None or not gap.standard_error:
             return False
-        plain = self.plain_gap(comparison.a, comparison.b)
-        marked = {*self.verdict.leaders, *self.verdict.runners_up}
-        is_shown = comparison.higher or (
-            marked & {comparison.a, comparison.b} and GOLD not in (comparison.a, comparison.b)
-        )
-        is_reversed = np.sign(round(plain, self.digits)) != np.sign(round(gap.value, self.digits))
-        return bool(abs(plain - gap.value) >= gap.standard_error or (is_shown and is_reversed))
+        is_far_off = abs(self.plain_gap(pair.a, pair.b) - gap.value) >= gap.standard_error
+        return is_far_off or (self._is_reversed(pair) and self._matters(pair))
+
+    @cached_property
+    def contradicted(self) -> list[Comparison]:
+        """In an unpaired analysis, the tests on shared sources that find the other system higher."""
+        if not self.unpaired:
+            return []
+        paired = compare_like_for_like(LikeForLike(self.ratings), self.systems, rescaled=self.standardised)
+        both = zip(paired, self.comparisons, strict=True)
+        return [
+            own for own, other in both if own.higher and (own.difference.value or 0) * (other.difference.value or 0) < 0
+        ]
 
     def uneven_in(self, a: str, b: str) -> list[str]:
         """What makes the plain gap between two systems differ from the like-for-like one."""

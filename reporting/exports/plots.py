@@ -55,7 +55,12 @@ def draw(report: Report, choice: PlotChoice, file_format: str) -> bytes:
                 each.label: {system_label(s): each.means[s] for s in _order(report)}
                 for each in _criteria(report, choice)
             }
-            plotting.means(figure, panels)
+            levels = {
+                each.label: {system_label(system): level for system, level in each.verdict.levels.items()}
+                for each in _criteria(report, choice)
+                if each.needs_levels
+            }
+            plotting.means(figure, panels, levels)
         elif choice.kind == "distributions":
             counts = {
                 each.name.removesuffix(" %"): {system_label(s): each.distributions.get(s, {}) for s in _order(report)}

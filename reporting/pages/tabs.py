@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from eliteplm.stats import Better
 from eliteplm.tables import Column, Row
 from reporting.analysis.report import Report
 from reporting.exports.formats import FORMATS
@@ -13,7 +14,7 @@ from reporting.prose.findings import findings
 from reporting.prose.methods import methods_paragraph
 from reporting.prose.notes import warnings
 from reporting.tables import TABLES, get_table
-from reporting.tables.results import ALPHA_ROW, all_columns, chosen_columns
+from reporting.tables.results import ALPHA_ROW, LIKE_FOR_LIKE, all_columns, chosen_columns
 
 Link = Callable[[Row, Column], str]
 
@@ -47,10 +48,12 @@ def _by_system(report: Report) -> Link:
     columns = all_columns(report)
 
     def link(row: Row, column: Column) -> str:
-        measure = column.key if column.key in columns else ""
+        key = column.key if column.key in columns else column.key.removesuffix(LIKE_FOR_LIKE)
+        measure = key if key in columns else ""
         if row.key == ALPHA_ROW:
             return url_for(report, "texts", measure=measure, order="disagreement")
-        return url_for(report, "texts", system=row.key, measure=measure, order="lowest")
+        is_reversed = measure in report.criteria and report.criteria[measure].measure.better is Better.LOWER
+        return url_for(report, "texts", system=row.key, measure=measure, order="highest" if is_reversed else "lowest")
 
     return link
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from eliteplm.names import system_label
 from eliteplm.stats import Better, Comparison
 from eliteplm.stats.like_for_like import NO_COMMON_SOURCES
+from eliteplm.stats.turing import SHOWS_NOTHING
 from eliteplm.stats.uncertainty import MIN_RATERS, THESE_RATERS
 from eliteplm.wording import count, listing
 from generation.scores.coverage import partly_scored
@@ -27,9 +28,9 @@ def caveats(report: Report, keys: Collection[str]) -> list[str]:
     """For a table or a plot of the criteria and metrics that have these keys."""
     criteria = [each for key, each in report.criteria.items() if key in keys]
     metrics = [each for key, each in report.metrics.items() if key in keys]
-    found = [*_sides(criteria), *_uneven(criteria), *_untested(criteria), *_unpaired(criteria), *_coverage(metrics)]
+    found = [*_sides(criteria), *_uneven(criteria), *_untested(criteria), *unpaired(criteria), *_coverage(metrics)]
     if any(each.asks_for_author for each in criteria):
-        found += unseen_by_judges(report)
+        found += [*_empty_tests(report), *unseen_by_judges(report)]
     return [*found, *skips(report), *few_raters(report)] if criteria else found
 
 
@@ -47,29 +48,31 @@ def _sides(criteria: Sequence[CriterionResult]) -> list[str]:
 
 def _uneven(criteria: Sequence[CriterionResult]) -> list[str]:
     misleading = {
-        each.measure.in_prose: each.uneven_in(each.misled.a, each.misled.b) for each in criteria if each.misled
+        f"“{each.measure.label}”": each.uneven_in(each.misled.a, each.misled.b) for each in criteria if each.misled
     }
     if not misleading:
         return []
     causes = sorted({cause for own in misleading.values() for cause in own})
     return [
-        f"The systems met different {listing(causes)}, so on {listing(list(misleading))} the plain means disagree "
-        "with a like-for-like comparison. Bold, ranks and tests follow that comparison."
+        f"The systems met different {listing(causes)}, so for {listing(list(misleading))} the plain means disagree "
+        "with a like-for-like comparison. Every verdict, and any bold, follows that comparison."
     ]
 
 
-def disagreements(report: Report) -> list[str]:
+def disagreements(report: Report, *, at_the_top: bool = False) -> list[str]:
     """For each criterion, the pair on which the plain means mislead most, and why."""
     found = []
     for result in report.criteria.values():
         pair = result.misled
-        if pair is None:
+        if pair is None or (at_the_top and not result.needs_levels):
             continue
+        means = "win rates" if isinstance(result, PairedResult) else "means"
+        terms = "if every system met every other" if isinstance(result, PairedResult) else "like for like"
         causes = ", and ".join(_CAUSES[cause] for cause in result.uneven_in(pair.a, pair.b))
         plain = f"{result.plain_gap(pair.a, pair.b):z.{result.digits}f}"
         found.append(
             f"{result.measure.label}: {system_label(pair.a)} minus {system_label(pair.b)} is {plain} by the plain "
-            f"means, but {pair.difference.value:z.{result.digits}f} like for like, because they {causes}."
+            f"{means}, but {pair.difference.value:z.{result.digits}f} {terms}, because they {causes}."
         )
     return found
 
@@ -91,14 +94,26 @@ def _untested(criteria: Sequence[CriterionResult]) -> list[str]:
     return [f"The design allows no comparison for {_pairs(own)}: {reason}." for reason, own in by_reason.items()]
 
 
-def _unpaired(criteria: Sequence[CriterionResult]) -> list[str]:
+def unpaired(criteria: Sequence[CriterionResult]) -> list[str]:
     names = [each.measure.in_prose for each in criteria if each.unpaired]
     if not names:
         return []
-    return [
+    found = [
         f"The tests on {listing(names)} are unpaired: they hold for the systems only if each one's sources are a "
         "random sample of the same pool."
     ]
+    for result in criteria:
+        for pair in result.contradicted[:1]:
+            found.append(
+                f"Do not rely on that for {result.measure.in_prose}: on the sources that {_pairs([pair])} share, "
+                f"{system_label(pair.higher or '')} is significantly higher, which is the other way round."
+            )
+    return found
+
+
+def _empty_tests(report: Report) -> list[str]:
+    flaws = dict.fromkeys(each.flaw for each in report.turing.values() if each.verdict == SHOWS_NOTHING)
+    return [f"The Turing test shows nothing where {flaw}." for flaw in flaws]
 
 
 def remedies(report: Report) -> list[str]:

@@ -11,7 +11,7 @@ from eliteplm.stats.uncertainty import THESE_RATERS
 from eliteplm.wording import count, listing
 from reporting.analysis.criteria import CriterionResult
 from reporting.analysis.report import Report
-from reporting.prose.caveats import disagreements, skips, unseen_by_judges
+from reporting.prose.caveats import disagreements, skips, unpaired, unseen_by_judges
 
 # Krippendorff's (2004) thresholds for relying on data, and for drawing tentative conclusions.
 _RELIABLE = 0.8
@@ -36,7 +36,8 @@ def findings(report: Report) -> list[str]:
     for result in report.criteria.values():
         if result.is_ranked and not result.asks_for_author and result.key != deciding:
             found += _leader(result)
-    found += [*disagreements(report), *_turing(report), *skips(report), *_agreement(report)]
+    found += [*disagreements(report, at_the_top=True), *_turing(report), *unpaired(list(report.criteria.values()))]
+    found += [*skips(report), *_agreement(report)]
     if report.scopes == {THESE_RATERS}:
         found.append("There are few raters, so all of this holds for these raters, and might not for others.")
     elif THESE_RATERS in report.scopes:
@@ -109,18 +110,18 @@ def _leader(result: CriterionResult) -> list[str]:
         return []
     label = result.measure.label
     models = [system for system in verdict.order if system != GOLD]
-    standing = _standing(verdict, verdict.order, everyone="every other model")
+    standing = _standing(verdict, verdict.order, like_for_like=result.needs_levels)
     if standing:
         return [f"{label}: {standing}"]
     found = [f"{label}: no verdict, because {_obstacle(verdict, models if len(models) > 1 else verdict.order)}."]
     for group in verdict.groups:
-        within = _standing(verdict, group, everyone="the other models") if 1 < len(group) < len(verdict.order) else ""
+        within = _standing(verdict, group, like_for_like=False) if 1 < len(group) < len(verdict.order) else ""
         if within:
             found.append(f"{label}, among {_names(group)} only: {within}")
     return found
 
 
-def _standing(verdict: Verdict, systems: Sequence[str], *, everyone: str) -> str:
+def _standing(verdict: Verdict, systems: Sequence[str], *, like_for_like: bool) -> str:
     """Who leads among these, or nothing where that cannot be said."""
     models = [system for system in systems if system != GOLD]
     leaders = verdict.highest_of(models)
@@ -134,11 +135,16 @@ def _standing(verdict: Verdict, systems: Sequence[str], *, everyone: str) -> str
     if len(leaders) > 1:
         return _tie(verdict, leaders, rivals, with_gold=GOLD in systems)
     level = [system for system in rivals if not verdict.beats(top, system)]
+    is_everyone = len(systems) == len(verdict.order)
+    everyone = "every other model" if is_everyone else "the other models"
     if level:
-        words = f"{top} is the {_superlative(verdict)} of the models, but cannot be told apart from {_names(level)}."
+        place = f"the {_superlative(verdict)} of {'the models' if is_everyone else 'these models'}"
+        if like_for_like:
+            place += " like for like"
+        words = f"{top} is {place}, but cannot be told apart from {_names(level)}."
     else:
         words = f"{top} is ahead of {rivals[0] if len(rivals) == 1 else everyone}."
-    return f"{words} It {_against_gold(verdict, top)}." if GOLD in systems else words
+    return f"{words} {top} {_against_gold(verdict, top)}." if GOLD in systems else words
 
 
 def _tie(verdict: Verdict, leaders: Sequence[str], rivals: Sequence[str], *, with_gold: bool) -> str:

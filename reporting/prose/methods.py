@@ -10,7 +10,7 @@ from eliteplm.stats.uncertainty import THESE_RATERS
 from eliteplm.wording import count, listing
 from generation.models import Run
 from reporting.analysis.report import Report
-from reporting.prose.caveats import disagreements
+from reporting.prose.caveats import unpaired
 from reporting.prose.notes import study_notes, warnings
 
 
@@ -157,9 +157,10 @@ def _analysis(report: Report) -> list[str]:
         sentences.append("A system's score is the mean over its texts of each text's mean rating.")
         effects = "raters" if all(each.unpaired for each in criteria) else "sources and raters"
         sentences.append(f"Comparisons allow for the {effects} that each system met, as fixed effects.")
-    sentences += disagreements(report)
+    sentences += unpaired(list(criteria))
     sentences.append(f"The 95% intervals use a t quantile and standard errors clustered {_clusters(report)}.")
-    pairings = sorted({each.pairing for result in criteria for each in result.comparisons if each.p is not None})
+    tests = [(result, each) for result in criteria for each in result.comparisons if each.p is not None]
+    pairings = sorted({"unpaired" if result.unpaired else each.pairing for result, each in tests})
     if pairings:
         sentences.append(
             f"Pairs of systems were compared by two-sided t tests on such errors ({listing(pairings)} by source), "

@@ -43,7 +43,7 @@ def rank_table(report: Report) -> Table:
     first = next((each for each in reversed(ranked.values()) if each.ranks), None)
     order = dict.fromkeys([*(first.ranks if first else ()), *report.systems])
     return Table(
-        caption="The ranks that the corrected tests leave open to each system, Gold included. Systems that cannot be "
+        caption="The ranks that the corrected tests leave open to each system. Systems that cannot be "
         "told apart, or not compared, have ranges that overlap.",
         heading=SYSTEM,
         columns=[Column(key, result.label) for key, result in ranked.items()],

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from annotation.studies.results.allowance import has_stopped
 from eliteplm.errors import unknown
 from eliteplm.names import GOLD
-from eliteplm.stats import Verdict
+from eliteplm.stats import Better, Verdict
 from eliteplm.stats.sequential import Allowance
 from eliteplm.tables import Cell, Column, Row, Table, mark_best, mark_verdicts
 from eliteplm.wording import count
@@ -19,14 +19,19 @@ from reporting.prose.notes import notes
 
 SYSTEM = Column("system", "System")
 ALPHA_ROW = "krippendorff_alpha"
+LIKE_FOR_LIKE = "_like_for_like"
 
 
 def metric_columns(metrics: Sequence[MetricResult]) -> list[Column]:
     return [Column(result.key, result.label, 2 if result.ranks or result.is_descriptive else 3) for result in metrics]
 
 
+def _heading(result: CriterionResult) -> str:
+    return f"{result.label} ↓" if result.measure.better is Better.LOWER else result.label
+
+
 def all_columns(report: Report) -> dict[str, Column]:
-    criteria = [Column(key, result.label, result.digits) for key, result in report.criteria.items()]
+    criteria = [Column(key, _heading(result), result.digits) for key, result in report.criteria.items()]
     return {column.key: column for column in (*criteria, *metric_columns(list(report.metrics.values())))}
 
 
@@ -58,7 +63,8 @@ def _caption(report: Report, criteria: Sequence[CriterionResult], metrics: Seque
     where = f" on {study.dataset}" if study.dataset else ""
     sentences = [f"{study.name}: {what} by {raters}{where}, with 95% intervals."]
     if any(each.asks_for_author for each in criteria):
-        sentences.append("Turing % is the share judged human.")
+        counted = ", with empty outputs as a machine's" if _has_absences(report) else ""
+        sentences.append(f"Turing % is the share judged human{counted}.")
     if study.protocol.in_caption:
         sentences.append(study.protocol.in_caption)
     if metrics:
@@ -101,6 +107,8 @@ def main_table(report: Report) -> Table:
         tallies.append(Column("empty_or_failed", "Empty"))
     if any(counts.skipped for counts in report.counts.values()):
         tallies.append(Column("skipped", "Skipped"))
+    levelled = {f"{each.key}{LIKE_FOR_LIKE}": each for each in criteria if each.needs_levels}
+    levels = [Column(key, f"{each.measure.label}, like for like", each.digits) for key, each in levelled.items()]
     rows = []
     for system in report.systems:
         counts = report.counts[system]
@@ -110,6 +118,7 @@ def main_table(report: Report) -> Table:
             "empty_or_failed": counts.empty + counts.failed,
             "skipped": counts.skipped,
             **{result.key: result.means[system] for result in criteria},
+            **{key: result.verdict.levels.get(system) for key, result in levelled.items()},
             **{result.key: result.sample[system] for result in metrics},
         }
         starts_group = system == GOLD and len(report.systems) > 1
@@ -121,7 +130,7 @@ def main_table(report: Report) -> Table:
     return Table(
         caption=_caption(report, criteria, metrics),
         heading=SYSTEM,
-        columns=[*tallies, *scored],
+        columns=[*tallies, *scored, *levels],
         rows=rows,
         notes=notes(report),
         caveats=caveats(report, [column.key for column in scored]),

@@ -61,7 +61,7 @@ def test_a_kind_rater_makes_no_winner(imported, cli):
     ]
 
 
-def test_easy_sources_make_no_winner(imported, cli):
+def test_easy_sources_make_no_winner(imported, cli, report):
     shared = ratings("A", range(20), CROWD, 2) + ratings("B", range(20), CROWD, 3)
     found = imported(SINGLE, shared + ratings("A", range(20, 50), CROWD, 4) + ratings("B", range(50, 70), CROWD, 2))
     assert found["systems"]["A"]["quality"]["value"] > found["systems"]["B"]["quality"]["value"]
@@ -69,6 +69,9 @@ def test_easy_sources_make_no_winner(imported, cli):
     assert bold(cli, "s") == {"B"}
     assert found["findings"][0] == "Quality: B is ahead of A."
     assert "different mixes of sources" in found["findings"][1]
+    levels = [float(row["quality_like_for_like"]) for row in records(cli("report", "s", "--format", "csv").stdout)[:2]]
+    assert levels[1] - levels[0] == pytest.approx(1)
+    assert "Do not rely on that" in " ".join(report("s", "--unpaired")["findings"])
     assert "like-for-like" in cli("report", "s", "--format", "latex").stdout.split(r"\caption")[1]
 
 
@@ -163,10 +166,11 @@ def test_these_raters_stands_wherever_an_interval_does(imported, cli, tmp_path):
         (lambda n: "human" if n % 50 == 0 else "machine", "only 2% of Gold's own texts"),
     ],
 )
-def test_judges_who_hardly_use_one_answer_show_nothing(imported, answer, reason):
+def test_judges_who_hardly_use_one_answer_show_nothing(imported, cli, answer, reason):
     found = imported(TURING, [(n, system, CROWD[n % 7], answer(n), "") for n in range(100) for system in ("m", "gold")])
     assert found["turing"]["systems"]["m"]["verdict"] == "the test shows nothing"
     assert reason in found["findings"][0]
+    assert reason in records(cli("report", "s", "--format", "csv").stdout)[0]["caveats"]
 
 
 def test_a_turing_verdict_is_about_the_texts_that_judges_saw(imported):

@@ -28,7 +28,7 @@ class QuestionForm(forms.Form):
     high = forms.IntegerField(label="To", required=False)
     high_label = forms.CharField(label="which means", required=False)
     options = Lines(3, help_text="One on each line")
-    better = forms.ChoiceField(label="Better side", choices=_SIDES, required=False)
+    better = forms.ChoiceField(label="Better side", choices=_SIDES, required=False, help_text="By default, higher")
 
     def __init__(self, *, protocol: StudyProtocol, **options: Any) -> None:
         super().__init__(**options)
