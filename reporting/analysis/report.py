@@ -3,7 +3,6 @@
 Each part is computed when it is first asked for, so a page or a plot pays only for what it shows.
 """
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from annotation.studies.models import Study
 from annotation.studies.results.allowance import allowance_of
-from annotation.studies.results.unblinding import Results, skips_by_system, unblind
+from annotation.studies.results.unblinding import Results, unblind
 from annotation.studies.status import is_interim
 from eliteplm.budget.allocation import in_order_of_merit
 from eliteplm.errors import InputError
@@ -32,6 +31,7 @@ from eliteplm.stats import (
 from eliteplm.stats.sequential import Allowance, contenders
 from eliteplm.stats.turing import DEFAULT_MARGIN
 from reporting.analysis.correlations import Tracking, track
+from reporting.analysis.counts import Counts, counts_of
 from reporting.analysis.criteria import CriterionResult, PairedResult
 from reporting.analysis.metrics import MetricResult, metric_results
 
@@ -49,19 +49,6 @@ class Options:
     def __post_init__(self) -> None:
         if not 0 < self.margin <= 50:
             raise InputError("The Turing margin must be above 0 and at most 50 points.")
-
-
-@dataclass(frozen=True)
-class Counts:
-    """One system's share of the report. `items` includes the empty and failed outputs."""
-
-    sampled: int
-    items: int
-    ratings: int
-    empty: int
-    failed: int
-    shared: int
-    skipped: int
 
 
 @dataclass(frozen=True)
@@ -238,22 +225,7 @@ class Report:
 
     @cached_property
     def counts(self) -> dict[str, Counts]:
-        sampled = Counter(entry.system for entry in self.results.entries)
-        firsts = {(entry.source, entry.same_text_as) for entry in self.entries if entry.same_text_as}
-        skips = skips_by_system(self.study)
-        counts = {}
-        for system in self.systems:
-            own = [entry for entry in self.entries if entry.system == system]
-            counts[system] = Counts(
-                sampled=sampled[system],
-                items=len(own),
-                ratings=sum(len(entry.counted) for entry in own),
-                empty=sum(entry.absence == "empty" for entry in own),
-                failed=sum(entry.absence == "failed" for entry in own),
-                shared=sum(bool(entry.same_text_as) or (entry.source, system) in firsts for entry in own),
-                skipped=skips.get(system, 0),
-            )
-        return counts
+        return counts_of(self.results, self.systems)
 
 
 def build_report(study: Study, options: Options | None = None) -> Report:
