@@ -77,7 +77,7 @@ class Rated:
 
 @dataclass(frozen=True)
 class Bridged(Rated):
-    """One crowd rates the first two systems, and another the last two. One rater saw the middle two on a few sources."""
+    """One crowd rates the first two systems and another the rest. One rater saw the middle two on a few sources."""
 
     bridge: int = 2
 

@@ -57,7 +57,8 @@ class Option:
 
     @property
     def label(self) -> str:
-        seats, overlap = self.allocation.ratings_per_item, self.allocation.overlap_percent
+        seats = self.allocation.ratings_per_item
+        overlap = self.allocation.overlap_percent
         if self.allocation.doubled:
             return f"Once, and {overlap}% twice" if overlap < 100 else "Twice"
         return {1: "Once", 2: "Twice"}.get(seats, f"{seats} times")
@@ -157,7 +158,9 @@ class Advice:
         """The cheapest that reaches the target, and else the cheapest within 1% of the most sensitive."""
         own = self.own
         can_agree = own and own.allocation.seats(0) > 1 and own.allocation.ratings <= (self.budget or math.inf)
-        pool = [*([own] if own and can_agree else []), *self.options]
+        pool = list(self.options)
+        if own and can_agree:
+            pool.insert(0, own)
         sharpest = min(each.difference for each in pool)
         enough = [each for each in pool if self._reaches(each.allocation)]
         enough = enough or [each for each in pool if each.difference <= 1.01 * sharpest]
