@@ -33,12 +33,16 @@ def random_design(chance):
     leniency = chance.normal(size=raters)
     for system in systems:
         crowd = chance.permutation(raters)[: chance.integers(1, raters + 1)]
+        empty = chance.choice([0, 0, 0, 0.1, 1])
         start = chance.choice([0, 0, 0, 10, 30])
         for n in range(start, start + chance.choice([2, 20, 20])):
+            if rows and chance.random() < empty:
+                rows.append((n, system, "", 1, "empty"))
+                continue
             for rater in chance.permutation(crowd)[:2]:
                 value = 3 + level[system] + leniency[rater] + chance.normal(0, 0.5)
-                rows.append((n, system, f"r{rater}", int(np.clip(round(value), 1, 5))))
-    return SINGLE, rows
+                rows.append((n, system, f"r{rater}", int(np.clip(round(value), 1, 5)), ""))
+    return f"{SINGLE},status", rows
 
 
 def assert_agrees(cli, found, study):
@@ -50,7 +54,9 @@ def assert_agrees(cli, found, study):
         gap = each["difference"]["value"]
         assert each["p"] is not None or each["difference"]["reason"]
         if gap is not None:
-            assert gap == pytest.approx(verdict["levels"][each["a"]] - verdict["levels"][each["b"]], abs=1e-6)
+            width = 100 if found["bradley_terry"] else 4  # no gap is wider than its scale
+            of_levels = verdict["levels"][each["a"]] - verdict["levels"][each["b"]]
+            assert gap == pytest.approx(np.clip(of_levels, -width, width), abs=1e-6)
         if each["p"] is not None and each["p_adjusted"] < 0.05:
             wins.add((each["a"], each["b"]) if sign * gap > 0 else (each["b"], each["a"]))
     winners = [winner for winner, _ in wins]
@@ -105,7 +111,7 @@ def test_one_verdict_whatever_the_names_and_the_order(cli, report, write, seed):
     chance = np.random.default_rng(seed)
     header, rows = random_design(chance)
     options = ["--lower-is-better", "quality"] if seed % 3 == 0 else []
-    if header == SINGLE:
+    if header != PAIRED:
         options += ["--scale", "1-5"]
     other = dict(zip(NAMES, reversed(NAMES), strict=True))
     shuffled = [[other.get(cell, cell) for cell in rows[place]] for place in chance.permutation(len(rows))]
