@@ -56,10 +56,12 @@ def draw(profile: Profile, name: str, file_format: str) -> bytes:
 
     if name not in PLOTS:
         raise unknown("plot", name, PLOTS)
-    nothing, warning = InputError("There is nothing to plot yet."), ""
+    nothing = InputError("There is nothing to plot yet.")
+    warning = ""
     with plotting.canvas() as figure:
         if name == "curves":
-            if not (lines := curves(profile)):
+            lines = curves(profile)
+            if not lines:
                 raise nothing
             learning.curves(figure, lines)
         elif name in ("transfer", "correlations"):
