@@ -13,10 +13,11 @@ from tests.test_architecture import PACKAGES, ROOT
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-# They look like variables, but are keys of Django, Prolific and peft, and a placeholder in a help text.
+# They look like variables, but are keys of Django, Prolific, peft and SuperLU, and a placeholder in a help text.
 OTHER_NAMES = re.compile(
     r"(DEFAULT|SERVE|SWAGGER|SITE|HTTP|CONN)_.*|.*_(HANDLER|OVERRIDE|VERSION|PREFIX|HOOKS|HISTORY|CALLBACK)"
     r"|REMOTE_ADDR|PROLIFIC_PID|STUDY_ID|SESSION_ID|DJANGO_SETTINGS_MODULE|APP_DIRS|CAUSAL_LM|RATINGS_FILE"
+    r"|MMD_AT_PLUS_A"
 )
 
 
