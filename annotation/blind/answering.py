@@ -14,7 +14,7 @@ from annotation.blind.forms import Place, Submission
 from annotation.blind.leases import lease, lock, may_rate
 from annotation.blind.models import Assignment, Campaign, Item, Participant, Response, Slot
 from annotation.blind.statements import FreeSlot
-from annotation.blind.writing import writing
+from annotation.blind.writing import write_despite_deadlocks, writing
 
 milestone_reached = Signal()
 """The one way to the side that knows the authors, and nothing comes back along it."""
@@ -58,19 +58,24 @@ def submit_and_claim(
 
     At a milestone nothing is claimed, because what comes next may be about to change.
     """
-    following = None
-    with writing():
+
+    def write() -> tuple[Outcome, Participant, Assignment | None]:
         me = lock(assignment.participant)
         outcome = _take(me, assignment, said)
-        milestone = me.campaign.milestone
-        at_milestone = milestone is not None and me.reached_rank >= milestone
-        if claims and may_rate(me) and not at_milestone:
-            following = lease(me)
+        following = lease(me) if claims and may_rate(me) and not _is_at_milestone(me) else None
         statements.save_progress(me)
-    if at_milestone:
+        return outcome, me, following
+
+    outcome, me, following = write_despite_deadlocks(write)
+    if _is_at_milestone(me):
         # The rating is safe by now. If this fails or is killed, the next rating tries again.
         milestone_reached.send_robust(Campaign, campaign_id=me.campaign_id)
     return outcome, me, following
+
+
+def _is_at_milestone(me: Participant) -> bool:
+    milestone = me.campaign.milestone
+    return milestone is not None and me.reached_rank >= milestone
 
 
 def _take(me: Participant, assignment: Assignment, said: Submission) -> Outcome:

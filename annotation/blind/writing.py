@@ -2,11 +2,16 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
+
+Result = TypeVar("Result")
+_DEADLOCK = "40P01"
+_RETRIES = 4
 
 
 @contextmanager
@@ -25,3 +30,16 @@ def writing() -> Iterator[None]:
             yield
     finally:
         os.close(turn)
+
+
+def write_despite_deadlocks(write: Callable[[], Result]) -> Result:
+    """Two people whose holds ran out can each wait for the other's slot. PostgreSQL undoes one, who tries again."""
+    for _ in range(_RETRIES):
+        try:
+            with writing():
+                return write()
+        except OperationalError as error:
+            if getattr(error.__cause__, "sqlstate", None) != _DEADLOCK:
+                raise
+    with writing():
+        return write()

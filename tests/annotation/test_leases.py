@@ -1,8 +1,11 @@
 from collections import Counter
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
+from psycopg.errors import DeadlockDetected
 
+from annotation.blind import statements
 from annotation.blind.answering import Outcome, submit
 from annotation.blind.leases import claim
 from annotation.blind.models import Answer, Response, Slot
@@ -121,3 +124,18 @@ def test_the_cap_holds_when_every_hold_expires_at_once():
         rate_all(person)
     assert list(counted().values()) == [3] * 12
     assert Slot.objects.filter(filled=True, holder__response__status="counted").count() == 36
+
+
+def test_a_rating_that_loses_a_deadlock_is_stored_once(db, monkeypatch):
+    [person] = join(make_study(1))
+    assignment = claim(person)
+    save_progress = statements.save_progress
+
+    def lose_once(me):
+        monkeypatch.setattr(statements, "save_progress", save_progress)
+        raise OperationalError from DeadlockDetected()
+
+    monkeypatch.setattr(statements, "save_progress", lose_once)
+    submit(assignment, answers(assignment))
+    person.refresh_from_db()
+    assert (list(counted().values()), person.done) == ([1], 1)
