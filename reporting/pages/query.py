@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from annotation.studies.models import Study
 from eliteplm.errors import InputError, unknown
+from eliteplm.stats import Better
 from eliteplm.stats.turing import DEFAULT_MARGIN
 from reporting.analysis.report import Options, Report
 from reporting.pages.content import Box
@@ -61,6 +62,12 @@ def address(study: Study, options: Options, part: str, *arguments: str, **choice
     path = reverse(f"reporting:{part}", args=[study.pk, *arguments])
     pairs = option_pairs(options) + [(key, value) for key, value in choices.items() if value]
     return f"{path}?{urlencode(pairs)}" if pairs else path
+
+
+def worst_first(report: Report, measure: str) -> str:
+    """The order of texts that starts with the worst on this criterion or metric."""
+    result = report.criteria.get(measure)
+    return "highest" if result and result.measure.better is Better.LOWER else "lowest"
 
 
 def url_for(report: Report, part: str, *arguments: str, **choices: str) -> str:

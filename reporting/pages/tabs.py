@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from eliteplm.stats import Better
 from eliteplm.tables import Column, Row
 from reporting.analysis.report import Report
 from reporting.exports.formats import FORMATS
 from reporting.exports.plots import KINDS, MEDIA_TYPES, PlotChoice
 from reporting.pages.content import Block, Box, Page
-from reporting.pages.query import Query, url_for
+from reporting.pages.query import Query, url_for, worst_first
 from reporting.prose.findings import findings
 from reporting.prose.methods import methods_paragraph
 from reporting.prose.notes import warnings
@@ -52,8 +51,7 @@ def _by_system(report: Report) -> Link:
         measure = key if key in columns else ""
         if row.key == ALPHA_ROW:
             return url_for(report, "texts", measure=measure, order="disagreement")
-        is_reversed = measure in report.criteria and report.criteria[measure].measure.better is Better.LOWER
-        return url_for(report, "texts", system=row.key, measure=measure, order="highest" if is_reversed else "lowest")
+        return url_for(report, "texts", system=row.key, measure=measure, order=worst_first(report, measure))
 
     return link
 

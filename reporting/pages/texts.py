@@ -8,11 +8,10 @@ from django.core.paginator import Paginator
 from eliteplm.errors import InputError
 from eliteplm.names import system_label
 from eliteplm.protocols.judgments import Entry, as_cell
-from eliteplm.questions import Better
 from eliteplm.tables import Cell, Column, Row, Table
 from reporting.analysis.report import Report
 from reporting.pages.content import TEXTS_ON_A_PAGE, Card, Page
-from reporting.pages.query import Query, url_for
+from reporting.pages.query import Query, url_for, worst_first
 from reporting.prose.notes import warnings
 from reporting.tables.results import all_columns
 
@@ -47,9 +46,7 @@ def _sort_key(report: Report, entry: Entry, measure: str, order: str, against: s
         other = _value(report, measure, against, entry.source)
         value = None if other is None else value - other
     if value is None:
-        is_reversed = measure in report.criteria and report.criteria[measure].measure.better is Better.LOWER
-        worst_first = "highest" if is_reversed else "lowest"
-        return (not (entry.absence and order == worst_first), -float("inf"))
+        return (not (entry.absence and order == worst_first(report, measure)), -float("inf"))
     return (False, value if order == "lowest" else -value)
 
 
